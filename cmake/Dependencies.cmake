@@ -1,0 +1,19 @@
+# Finds LLVM, glog and gflags, and defines sold_dependencies.
+
+find_package(Threads REQUIRED)
+find_package(gflags REQUIRED)
+find_package(glog REQUIRED)
+
+# Debian keeps each LLVM in a folder of its own. Set LLVM_DIR to choose one.
+file(GLOB sold_llvm_folders /usr/lib/llvm-*/lib/cmake/llvm)
+list(SORT sold_llvm_folders COMPARE NATURAL)
+list(FILTER sold_llvm_folders EXCLUDE REGEX "llvm-([0-9]|1[0-3])/")
+find_package(LLVM REQUIRED CONFIG HINTS ${sold_llvm_folders})
+if(LLVM_VERSION_MAJOR LESS 14)
+  message(FATAL_ERROR "sold needs LLVM 14 or newer, and found ${LLVM_PACKAGE_VERSION}")
+endif()
+llvm_map_components_to_libnames(sold_llvm_libraries object binaryformat demangle support)
+
+add_library(sold_dependencies INTERFACE)
+target_include_directories(sold_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(sold_dependencies INTERFACE ${sold_llvm_libraries} glog::glog Threads::Threads)

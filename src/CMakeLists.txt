@@ -1,0 +1,32 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.cc)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
+list(REMOVE_ITEM sources ${cli_sources})
+list(FILTER cli_sources EXCLUDE REGEX "_main\\.cc$")
+sold_embed_runtime(${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc)
+
+add_library(sold_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc)
+target_include_directories(sold_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(sold_core PUBLIC sold_dependencies)
+target_precompile_headers(sold_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <optional>
+                          <set> <string> <vector> <llvm/ADT/DenseMap.h> <llvm/ADT/STLExtras.h>
+                          <llvm/ADT/StringMap.h> <llvm/BinaryFormat/ELF.h> <llvm/Support/Error.h>)
+
+add_library(sold_cli STATIC ${cli_sources})
+target_compile_definitions(sold_cli PRIVATE SOLD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sold_cli PUBLIC sold_core gflags)
+
+foreach(program sold renamer)
+  add_executable(${program} cli/${program}_main.cc)
+  target_link_libraries(${program} PRIVATE sold_cli)
+  add_executable(sold::${program} ALIAS ${program})
+endforeach()
+
+# The public API, and nothing of LLVM's, is all that the library exports.
+add_library(libsold SHARED driver/api.cc)
+add_library(sold::libsold ALIAS libsold)
+target_link_libraries(libsold PRIVATE sold_core)
+target_link_options(libsold PRIVATE LINKER:--exclude-libs,ALL)
+target_compile_features(libsold PUBLIC cxx_std_11)
+target_include_directories(libsold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set_target_properties(libsold PROPERTIES OUTPUT_NAME sold VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

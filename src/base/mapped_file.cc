@@ -1,0 +1,58 @@
+#include "base/mapped_file.h"
+
+#include <fcntl.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace sold {
+namespace {
+
+// Without O_NONBLOCK, opening a FIFO would wait for a writer.
+constexpr int kOpenFlags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+
+}  // namespace
+
+std::optional<Inode> InodeOf(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return Inode{status.st_dev, status.st_ino};
+}
+
+Expected<std::unique_ptr<MappedFile>> MappedFile::Open(const std::string& path) {
+  const int fd = open(path.c_str(), kOpenFlags);
+  if (fd < 0) return Fail("cannot open: ", LastSystemError());
+  const auto closer = llvm::make_scope_exit([&] { close(fd); });
+  struct stat status {};
+  if (fstat(fd, &status) != 0) return Fail("cannot read: ", LastSystemError());
+  if (S_ISDIR(status.st_mode)) return Fail("is a directory (a folder), not a file");
+  if (S_ISFIFO(status.st_mode)) return Fail("is a FIFO (a named pipe), not a regular file");
+  if (!S_ISREG(status.st_mode)) return Fail("is a device or a socket, not a regular file");
+
+  auto file = std::make_unique<MappedFile>(Bytes());
+  file->path_ = path;
+  file->inode_ = {status.st_dev, status.st_ino};
+  file->mode_ = status.st_mode & 0777;
+  if (status.st_size == 0) return file;
+  void* start = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+  if (start == MAP_FAILED) return Fail("cannot map: ", LastSystemError());
+  file->bytes_ = Bytes(static_cast<const uint8_t*>(start), status.st_size);
+  file->mapped_ = true;
+  return file;
+}
+
+MappedFile::~MappedFile() {
+  if (mapped_) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
+}
+
+int MappedFile::Reopen() const {
+  const int fd = open(path_.c_str(), kOpenFlags);
+  if (fd < 0) return -1;
+  struct stat status {};
+  if (fstat(fd, &status) == 0 && Inode{status.st_dev, status.st_ino} == inode_) return fd;
+  close(fd);
+  return -1;
+}
+
+}  // namespace sold

@@ -1,0 +1,43 @@
+// A regular file, mapped read-only.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/bytes.h"
+
+namespace sold {
+
+using Inode = std::pair<uint64_t, uint64_t>;  // device and number
+
+std::optional<Inode> InodeOf(const std::string& path);
+
+class MappedFile {
+ public:
+  // Errors give the cause alone; the caller knows how to name the file.
+  static Expected<std::unique_ptr<MappedFile>> Open(const std::string& path);
+  // Stands in for a file; `bytes` must outlive it.
+  explicit MappedFile(Bytes bytes) : bytes_(bytes) {}
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  Bytes bytes() const { return bytes_; }
+  Inode inode() const { return inode_; }
+  unsigned mode() const { return mode_; }
+
+  // A new descriptor, or -1 if the path no longer leads here. Holding one for each file would
+  // exhaust the process's limit on a large closure.
+  int Reopen() const;
+
+ private:
+  std::string path_;
+  Bytes bytes_;
+  Inode inode_;
+  unsigned mode_ = 0644;
+  bool mapped_ = false;
+};
+
+}  // namespace sold

@@ -1,0 +1,82 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "check/checks.h"
+#include "elf/sections.h"
+
+namespace sold::check {
+
+Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
+                   llvm::function_ref<bool(uint64_t)> excuse) {
+  const Bytes found = subject.merged->BytesFrom(address).take_front(expected.size());
+  if (found.size() < expected.size()) {
+    return Fail("the bytes at ", subject.Describe(address + found.size()), " are missing");
+  }
+  constexpr size_t kBlock = 4096;
+  for (size_t block = 0; block < found.size(); block += kBlock) {
+    const size_t end = std::min(block + kBlock, found.size());
+    if (std::memcmp(&found[block], &expected[block], end - block) == 0) continue;
+    for (size_t i = block; i < end; ++i) {
+      if (found[i] == expected[i] || (excuse && excuse(address + i))) continue;
+      return Differs(Cat("the byte at ", subject.Describe(address + i), " is wrong"),
+                     Hex(expected[i]), Hex(found[i]));
+    }
+  }
+  return Ok();
+}
+
+Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& accounted) {
+  constexpr uint64_t kShare = 16 << 20;
+  std::vector<std::pair<uint64_t, Bytes>> shares;
+  for (const LibraryId id : subject.closure.members) {
+    const ElfFile& file = subject.File(id);
+    for (const Phdr& load : file.loads()) {
+      if ((load.p_flags & PF_W) != 0) continue;
+      for (const Range live : Subtract(FileBackedRange(load), file.dynamic().extents)) {
+        accounted.push_back(live.Shifted(subject.Bias(id)));
+        for (uint64_t at = live.begin; at < live.end; at += kShare) {
+          shares.emplace_back(at + subject.Bias(id),
+                              file.BytesFrom(at).take_front(std::min(kShare, live.end - at)));
+        }
+      }
+    }
+  }
+  return workers.ForEach(shares.size(), [&](size_t i) {
+    return CompareBytes(subject, shares[i].first, shares[i].second);
+  });
+}
+
+// This goes by file offsets, since a segment's first and last page bring their neighbours along.
+Error CheckPadding(const Subject& subject, const Accounted& accounted) {
+  const ElfFile& merged = *subject.merged;
+  std::vector<Range> known = {
+      Range::Sized(merged.header().e_shoff, merged.header().e_shnum * sizeof(Shdr))};
+  for (const Range range : accounted) {
+    const Phdr* load = merged.LoadAt(range.begin, 1);
+    if (load == nullptr) continue;
+    known.push_back(range.Within(FileBackedRange(*load)).Shifted(load->p_offset - load->p_vaddr));
+  }
+  uint64_t loaded_end = 0;
+  for (const Phdr& load : merged.loads())
+    loaded_end = std::max(loaded_end, load.p_offset + load.p_filesz);
+  for (const InputSection& section : ReadSections(merged)) {
+    if ((section.header.sh_flags & SHF_ALLOC) != 0) continue;
+    known.push_back(Range::Sized(section.header.sh_offset, section.contents.size())
+                        .Within({loaded_end, UINT64_MAX}));
+  }
+  llvm::sort(known);
+  for (const Range gap : Subtract({0, merged.bytes().size()}, known)) {
+    const Bytes bytes = merged.bytes().slice(gap.begin, gap.size());
+    if (AllZero(bytes)) continue;
+    const uint64_t offset = gap.begin + TextOf(bytes).find_first_not_of('\0');
+    std::string where = "file offset " + Hex(offset);
+    for (const Phdr& load : merged.loads()) {
+      if (offset - load.p_offset < load.p_filesz)
+        where = subject.Describe(offset - load.p_offset + load.p_vaddr);
+    }
+    return Differs(Cat("the padding or dead table at ", where, " is not empty"), "0x0",
+                   Hex(merged.bytes()[offset]));
+  }
+  return Ok();
+}
+
+}  // namespace sold::check

@@ -1,0 +1,35 @@
+// The checks, each in a file of its own. They stop at the first difference.
+#pragma once
+
+#include "check/value.h"
+
+namespace sold::check {
+
+// The headers, the notes, and that sections agree with segments.
+Error CheckStructure(const Subject& subject, Accounted& accounted);
+// The dynamic section: kept libraries and their order, names, flags, versions.
+Error CheckDynamic(const Models& models, Accounted& accounted);
+// Exports and imports, the hash table, and what kept libraries bind to.
+Error CheckSymbols(const Models& models, Workers& workers);
+// The members' code and constants.
+Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& accounted);
+// The members' data and TLS images: each relocated word, and each byte between them.
+Error CheckData(const Models& models, Workers& workers, Accounted& accounted);
+Error CheckTlsLayout(const Subject& subject);
+Error CheckUnwind(const Subject& subject, Workers& workers, Accounted& accounted);
+// Permissions before and after RELRO, at each page size.
+Error CheckPages(const Subject& subject);
+// Constructors, destructors and their order, and what dlopen and dlsym answer.
+Error CheckRuntimeTables(const Models& models, Workers& workers, Accounted& accounted);
+// That all the rest of the file is zeros.
+Error CheckPadding(const Subject& subject, const Accounted& accounted);
+
+// Whether the members' calls to dlopen and its family should go to the runtime.
+bool ShouldWrapDlopen(const Models& models);
+
+// The bytes that the merged file has at `address` must be `expected`. Where they are not, `excuse`
+// may say that the byte at an address does not count.
+Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
+                   llvm::function_ref<bool(uint64_t)> excuse = nullptr);
+
+}  // namespace sold::check

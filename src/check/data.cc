@@ -1,0 +1,397 @@
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "check/checks.h"
+#include "check/writes.h"
+#include "elf/dynamic.h"
+
+namespace sold::check {
+namespace {
+
+// The function of the C library that a reference is to, if the runtime has a stand-in for it.
+std::optional<SoldMark> StandInFor(const Value& value) {
+  const bool weak_and_absent = value.base == Value::kUndefined && (value.identity & 1) != 0;
+  if (value.base < Value::kKept || weak_and_absent || value.kind == RelocKind::kCopy ||
+      !StartsWith(value.name, "dl")) {
+    return std::nullopt;
+  }
+  const auto* name =
+      std::find(std::begin(kMarkNames) + kSoldDlopen, std::end(kMarkNames), value.name);
+  if (name == std::end(kMarkNames)) return std::nullopt;
+  return static_cast<SoldMark>(name - std::begin(kMarkNames));
+}
+
+struct Shared {
+  const Models& models;
+  const Writes& writes;
+  bool wraps_dlopen;
+};
+
+// Matches what should be written to a stretch of the merged file against what is.
+class Region {
+ public:
+  Region(const Shared& shared, ArrayRef<Write> writes, Range range)
+      : shared_(shared), subject_(shared.models.subject), range_(range) {
+    writes_ = {llvm::lower_bound(writes, Write{range.begin, 0, Write::kRela}),
+               llvm::lower_bound(writes, Write{range.end, 0, Write::kRela})};
+    matched_.resize(writes_.size());
+  }
+
+  Range range() const { return range_; }
+
+  // `may_be_bound` tells whether a reference that a host could override need not stay so.
+  Error Expect(uint64_t place, const Value& expected,
+               llvm::function_ref<bool()> may_be_bound = nullptr) {
+    ASSIGN_OR_RETURN(Value found, Read(place, expected.size));
+    const bool symbolic = found.overridable && found.name == expected.name;
+    if (found != expected) {
+      // A stub does for a call. It is a function's address only if everyone gets that address.
+      const std::optional<Value> destination = shared_.writes.ThroughStub(found);
+      if (destination && (expected.lazy || !destination->lazy)) found = *destination;
+    }
+    // A weak reference that nothing defined must not find what only a plugin's needs define.
+    const bool stays_null =
+        expected.base == Value::kUndefined && (expected.identity & 1) != 0 &&
+        found == Value{Value::kNumber, expected.kind, expected.size, 0, expected.offset} &&
+        shared_.models.after.process().Candidates({expected.name, "", Lookup::kAddress}).size() !=
+            0;
+    const char* problem = nullptr;
+    if (found != expected && !stays_null) {
+      problem = " is wrong";
+    } else if (found.lazy && !expected.lazy) {
+      problem = " is bound too late";
+    } else if (subject_.closure.is_program() || expected.base >= Value::kKept) {
+      return Ok();
+    } else if (found.overridable && !(symbolic && expected.overridable)) {
+      problem = " could be overridden by a host, and could not before";
+    } else if (expected.overridable && !symbolic && !(may_be_bound && may_be_bound())) {
+      problem = " can no longer be overridden by a host";
+    }
+    if (problem == nullptr) return Ok();
+    return Differs(Cat("the relocated word at ", subject_.Describe(place), problem),
+                   Describe(subject_, expected), Describe(subject_, found));
+  }
+
+  // After every Expect. `original` is what the region's start held before relocation.
+  Error Finish(ArrayRef<Range> live, const std::function<Bytes(Range)>& original) const {
+    if (const int extra = matched_.find_first_unset(); extra >= 0) {
+      return Fail("the word at ", subject_.Describe(writes_[extra].place),
+                  " is relocated, and should not be");
+    }
+    for (const Range part : live) {
+      RETURN_IF_ERROR(CompareBytes(subject_, part.begin, original(part), [&](uint64_t address) {
+        return address - range_.begin < rewritten_.size() && rewritten_[address - range_.begin];
+      }));
+    }
+    return Ok();
+  }
+
+ private:
+  Expected<Value> Read(uint64_t place, uint32_t size) {
+    // Relocations mostly come in order.
+    if (next_ >= writes_.size() || writes_[next_].place != place) {
+      next_ = llvm::lower_bound(writes_, Write{place, 0, Write::kRela}) - writes_.begin();
+    }
+    Value value;
+    bool from_file = true;
+    if (next_ < writes_.size() && writes_[next_].place == place) {
+      matched_.set(next_);
+      ASSIGN_OR_RETURN(value, shared_.writes.Evaluate(writes_[next_]));
+      from_file = shared_.writes.ReadsPlace(writes_[next_++], value);
+    } else {
+      value.size = std::min<uint32_t>(size, kWord);
+      value.offset = subject_.merged->InitialValue(place, value.size);
+    }
+    if (from_file && range_.Contains(place, value.size) && place - range_.begin < INT32_MAX) {
+      const uint64_t at = place - range_.begin;
+      if (rewritten_.size() < at + value.size) rewritten_.resize(at + (64 << 10));
+      rewritten_.set(at, at + value.size);
+    }
+    return value;
+  }
+
+  const Shared& shared_;
+  const Subject& subject_;
+  Range range_;
+  ArrayRef<Write> writes_;
+  llvm::BitVector matched_;
+  llvm::BitVector
+      rewritten_;  // the bytes whose value in the file has been checked as part of a word
+  size_t next_ = 0;
+};
+
+class MemberData {
+ public:
+  MemberData(const Shared& shared, LibraryId id)
+      : shared_(shared),
+        subject_(shared.models.subject),
+        before_(shared.models.before),
+        id_(id),
+        file_(subject_.File(id)),
+        bias_(subject_.Bias(id)) {
+    for (const Phdr& load : file_.loads()) {
+      regions_.emplace_back(shared, shared.writes.In(id), MemoryRange(load).Shifted(bias_));
+    }
+    if (const Phdr* block = file_.Find(PT_TLS)) {
+      tls_source_ = FileBackedRange(*block);
+      tls_shift_ =
+          subject_.merged->RangeOf(PT_TLS).begin + subject_.claims[id]->tls_offset - block->p_vaddr;
+    }
+    tls_.emplace(shared, shared.writes.In(kNoLibrary), tls_source_.Shifted(tls_shift_));
+  }
+
+  Error Check(Accounted& accounted) {
+    const DynamicTables& dynamic = file_.dynamic();
+    for (const uint64_t place : UnpackRelr(dynamic.relr)) {
+      RETURN_IF_ERROR(Expect(place, AddressValue(subject_, file_.InitialValue(place) + bias_)));
+    }
+    for (const Rela& rela : dynamic.relative_rela) {
+      RETURN_IF_ERROR(Expect(rela.r_offset, AddressValue(subject_, rela.r_addend + bias_)));
+    }
+    for (const Rela& rela : dynamic.rela) RETURN_IF_ERROR(ExpectRelocation(rela, false));
+    for (const Rela& rela : dynamic.plt_rela) RETURN_IF_ERROR(ExpectRelocation(rela, true));
+    RETURN_IF_ERROR(ExpectMovedTlsOffsets());
+
+    for (const Write& write : shared_.writes.In(id_)) {
+      if (file_.loads().size() > 1 && RegionAt(write.place - bias_) == nullptr) {
+        return Fail("a relocation writes to ", subject_.Describe(write.place),
+                    ", between segments");
+      }
+    }
+    const auto finish = [&](const Region& region, Range source, uint64_t shift) {
+      std::vector<Range> live = Subtract(source, dynamic.extents);
+      for (Range& part : live) accounted.push_back(part = part.Shifted(shift));
+      return region.Finish(live, [&](Range part) {
+        return file_.BytesFrom(part.begin - shift).take_front(part.size());
+      });
+    };
+    for (size_t i = 0; i < regions_.size(); ++i) {
+      const Phdr& load = file_.loads()[i];
+      RETURN_IF_ERROR(
+          finish(regions_[i], (load.p_flags & PF_W) != 0 ? FileBackedRange(load) : Range(), bias_));
+    }
+    return finish(*tls_, tls_source_, tls_shift_);
+  }
+
+ private:
+  Region* RegionAt(uint64_t place) {
+    if (!regions_[last_region_].range().Contains(place + bias_)) {
+      const Phdr* load = file_.LoadAt(place, 1);
+      if (load == nullptr) return nullptr;
+      last_region_ = load - file_.loads().data();
+    }
+    return &regions_[last_region_];
+  }
+
+  Error Expect(uint64_t place, const Value& value,
+               llvm::function_ref<bool()> may_be_bound = nullptr) {
+    Region* region = RegionAt(place);
+    if (region == nullptr || (file_.loads()[last_region_].p_flags & PF_W) == 0) {
+      return Fail(subject_.closure[id_].path, " has a relocation at ", Hex(place),
+                  ", outside its data");
+    }
+    RETURN_IF_ERROR(region->Expect(place + bias_, value, may_be_bound));
+    return tls_source_.Contains(place) ? tls_->Expect(place + tls_shift_, value, may_be_bound)
+                                       : Ok();
+  }
+
+  // It may, if the flags say so, or if no symbol of the output could ask for that definition.
+  bool MayBeBound(const Rela& rela, RelocKind kind) const {
+    const Process& process = before_.process();
+    const Found winner = process.Binding(id_, rela, kind);
+    const Request request(process.Name(id_, rela.getSymbol()),
+                          process.Version(id_, rela.getSymbol()), LookupFor(kind));
+    if (!subject_.ShouldExport(winner.library, request.name) ||
+        (subject_.manifest.options.bind_functions && IsFunction(process.Symbol(winner)))) {
+      return true;
+    }
+    const Side& after = shared_.models.after;
+    const Found now = after.process().Search(request);
+    return after.Of(now) != before_.Of(winner) ||
+           (!request.version.empty() &&
+            (Visibility(after.process().Symbol(now)) == STV_PROTECTED ||
+             after.process().Version(kRoot, now.index) != request.version));
+  }
+
+  Error ExpectRelocation(const Rela& rela, bool in_plt) {
+    const RelocKind kind = subject_.closure.target->Kind(rela.getType());
+    if (kind == RelocKind::kNone) return Ok();
+    if (kind == RelocKind::kUnknown)
+      return Fail(subject_.closure[id_].path, " has an unknown relocation");
+    Value value = before_.Of(id_, rela, in_plt);
+    const std::optional<SoldMark> mark = StandInFor(value);
+    if (mark && (*mark == kSoldIteratePhdr ? subject_.boots() : shared_.wraps_dlopen)) {
+      value = AddressValue(subject_, subject_.Mark(*mark) + value.offset);
+    }
+    if (kind == RelocKind::kTlsModule && value.base == Value::kTls) {
+      tls_modules_.emplace_back(rela.r_offset, before_.process().Binding(id_, rela, kind).library);
+    }
+    const auto may_be_bound = [&] { return MayBeBound(rela, kind); };
+    RETURN_IF_ERROR(Expect(rela.r_offset, DescriptorWord(value, 0), may_be_bound));
+    if (kind != RelocKind::kTlsDescriptor) return Ok();
+    return Expect(rela.r_offset + kWord, DescriptorWord(value, 1), may_be_bound);
+  }
+
+  // __tls_get_addr reads the word after a module number as an offset, relocated or not.
+  Error ExpectMovedTlsOffsets() {
+    if (tls_modules_.empty()) return Ok();
+    llvm::DenseSet<uint64_t> fixed;
+    for (const auto& entry : tls_modules_) fixed.insert(entry.first + kWord);
+    const Range all = {*std::min_element(fixed.begin(), fixed.end()),
+                       *std::max_element(fixed.begin(), fixed.end()) + 1};
+    const DynamicTables& dynamic = file_.dynamic();
+    for (const ArrayRef<Rela> table : {dynamic.relative_rela, dynamic.rela, dynamic.plt_rela}) {
+      for (const Rela& rela : table) {
+        if (all.Contains(rela.r_offset) && rela.getType() != 0) fixed.erase(rela.r_offset);
+      }
+    }
+    for (const uint64_t place : UnpackRelr(dynamic.relr)) {
+      if (all.Contains(place)) fixed.erase(place);
+    }
+    for (const auto& [module, library] : tls_modules_) {
+      const uint64_t place = module + kWord;
+      if (!fixed.contains(place) || file_.BytesFrom(place).size() < kWord) continue;
+      const uint64_t offset = file_.InitialValue(place) + subject_.claims[library]->tls_offset;
+      RETURN_IF_ERROR(Expect(place, {Value::kTls, RelocKind::kTlsOffset, kWord, 0, offset}));
+    }
+    return Ok();
+  }
+
+  const Shared& shared_;
+  const Subject& subject_;
+  const Side& before_;
+  LibraryId id_;
+  const ElfFile& file_;
+  uint64_t bias_;
+  std::vector<Region> regions_;  // one for each segment
+  size_t last_region_ = 0;
+  Range tls_source_;
+  uint64_t tls_shift_ = 0;
+  std::optional<Region> tls_;
+  std::vector<std::pair<uint64_t, LibraryId>> tls_modules_;
+};
+
+// The words that belong to no member: the runtime's own, and slots.
+Error CheckOwnWords(const Shared& shared, Accounted& accounted) {
+  const Subject& subject = shared.models.subject;
+  const ElfFile& merged = *subject.merged;
+  const DynamicTables& dynamic = merged.dynamic();
+  std::vector<uint64_t> explained = shared.writes.slots();
+  const auto expect = [&](uint64_t place, const Value& value) {
+    explained.push_back(place);
+    if (merged.is_fixed() && value.base == Value::kNumber)
+      accounted.push_back(Range::Sized(place, kWord));
+    return Region(shared, shared.writes.In(kNoLibrary), Range::Sized(place, kWord))
+        .Expect(place, value);
+  };
+  RETURN_IF_ERROR(expect(dynamic.fini_array.begin, AddressValue(subject, subject.Mark(kSoldStop))));
+  if (subject.boots()) {
+    const ArrayRef<Rela> last_table = dynamic.plt_rela.empty() ? dynamic.rela : dynamic.plt_rela;
+    if (last_table.empty()) return Fail("no relocation enters the runtime");
+    RETURN_IF_ERROR(expect(last_table.back().r_offset, {Value::kResolver, RelocKind::kAbsolute,
+                                                        kWord, subject.Mark(kSoldBoot)}));
+  } else {
+    RETURN_IF_ERROR(
+        expect(dynamic.init_array.begin, AddressValue(subject, subject.Mark(kSoldStart))));
+  }
+  for (int i = 0; i < kSoldTlsModule; ++i) {
+    const uint64_t place = subject.tables.imports + i * kWord;
+    const Write* write = shared.writes.Outside(place);
+    const bool wanted = i == kSoldRealIteratePhdr ? write != nullptr : shared.wraps_dlopen;
+    if (!wanted) continue;
+    explained.push_back(place);
+    ASSIGN_OR_RETURN(const Value value,
+                     write != nullptr ? shared.writes.Evaluate(*write) : Value());
+    if (value.name != kImportNames[i] || value.lazy ||
+        (value.base >= Value::kKept && value.offset != 0)) {
+      return Differs("one of the runtime's imports is wrong", kImportNames[i],
+                     Describe(subject, value));
+    }
+  }
+  if (shared.wraps_dlopen && merged.Find(PT_TLS) != nullptr) {
+    RETURN_IF_ERROR(expect(subject.tables.imports + kSoldTlsModule * kWord,
+                           {Value::kTls, RelocKind::kTlsModule}));
+  }
+
+  llvm::sort(explained);
+  std::vector<Range> tls_images;
+  for (const LibraryId id : subject.closure.members) {
+    if (const Phdr* block = subject.File(id).Find(PT_TLS)) {
+      tls_images.push_back(Range::Sized(
+          merged.RangeOf(PT_TLS).begin + subject.claims[id]->tls_offset, block->p_filesz));
+    }
+  }
+  uint64_t free_from = 0;
+  for (const Write& write : shared.writes.In(kNoLibrary)) {
+    if (llvm::any_of(tls_images, [&](Range image) { return image.Contains(write.place); }))
+      continue;
+    ASSIGN_OR_RETURN(const Value value, shared.writes.Evaluate(write));
+    const Phdr* load = merged.LoadAt(write.place, value.size);
+    if (!std::binary_search(explained.begin(), explained.end(), write.place) ||
+        write.place < std::max(free_from, merged.RangeOf(PT_DYNAMIC).end) || load == nullptr ||
+        (load->p_flags & PF_W) == 0) {
+      return Fail("the word at ", Hex(write.place), " is relocated, and should not be");
+    }
+    free_from = write.place + value.size;
+  }
+  return Ok();
+}
+
+// A call that nothing defines must stay lazy, or the file would not load.
+Error CheckUndefinedCalls(const Models& models) {
+  const auto eager_and_undefined = [&](const Side& side, LibraryId id, const auto& visit) {
+    const DynamicTables& dynamic = side.process().File(id)->dynamic();
+    for (const bool in_plt : {false, true}) {
+      for (const Rela& rela : in_plt ? dynamic.plt_rela : dynamic.rela) {
+        const RelocKind kind = models.subject.closure.target->Kind(rela.getType());
+        if (kind <= RelocKind::kIndirect || side.process().Binding(id, rela, kind)) continue;
+        const Value value = side.Of(id, rela, in_plt);
+        if (!value.lazy && (value.identity & 1) == 0) visit(value);
+      }
+    }
+  };
+  llvm::StringMap<bool> now;
+  eager_and_undefined(models.after, kRoot, [&](const Value& value) { now[value.name] = true; });
+  if (now.empty()) return Ok();
+  for (const LibraryId id : models.subject.closure.members) {
+    eager_and_undefined(models.before, id, [&](const Value& value) { now.erase(value.name); });
+  }
+  return now.empty() ? Ok()
+                     : Fail("the call to ", Demangle(now.begin()->first()),
+                            ", which nothing defines, is no longer lazy");
+}
+
+}  // namespace
+
+bool ShouldWrapDlopen(const Models& models) {
+  const Closure& closure = models.subject.closure;
+  const Process& process = models.before.process();
+  return closure.members.size() > 1 && llvm::any_of(closure.members, [&](LibraryId id) {
+           const DynamicTables& dynamic = process.File(id)->dynamic();
+           for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
+             const RelocKind kind = closure.target->Kind(rela.getType());
+             if (kind <= RelocKind::kIndirect ||
+                 models.before.IsInside(process.Binding(id, rela, kind)))
+               continue;
+             const std::optional<SoldMark> mark = StandInFor(models.before.Of(id, rela, false));
+             if (mark && *mark <= kSoldDlvsym) return true;
+           }
+           return false;
+         });
+}
+
+Error CheckData(const Models& models, Workers& workers, Accounted& accounted) {
+  ASSIGN_OR_RETURN(const Writes writes, Writes::Collect(models, workers, accounted));
+  const Shared shared = {models, writes, ShouldWrapDlopen(models)};
+  const std::vector<LibraryId>& members = models.subject.closure.members;
+  std::vector<Accounted> by_member(members.size());
+  RETURN_IF_ERROR(workers.ForEach(members.size(), [&](size_t i) {
+    return MemberData(shared, members[i]).Check(by_member[i]);
+  }));
+  for (const Accounted& own : by_member) llvm::append_range(accounted, own);
+  RETURN_IF_ERROR(CheckOwnWords(shared, accounted));
+  return CheckUndefinedCalls(models);
+}
+
+}  // namespace sold::check

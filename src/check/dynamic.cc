@@ -1,0 +1,212 @@
+#include "elf/dynamic.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include <set>
+
+#include "base/path.h"
+#include "check/checks.h"
+#include "closure/kept.h"
+
+namespace sold::check {
+namespace {
+
+Error CheckTags(const Subject& subject) {
+  constexpr int64_t kTags[] = {
+      DT_NEEDED,       DT_SONAME,        DT_RPATH,           DT_RUNPATH,  kDtAudit,
+      kDtDepAudit,     DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ, DT_INIT,     DT_INIT_ARRAY,
+      DT_INIT_ARRAYSZ, DT_FINI_ARRAY,    DT_FINI_ARRAYSZ,    DT_GNU_HASH, DT_STRTAB,
+      DT_STRSZ,        DT_SYMTAB,        DT_SYMENT,          DT_VERSYM,   DT_VERDEF,
+      DT_VERDEFNUM,    DT_VERNEED,       DT_VERNEEDNUM,      DT_RELA,     DT_RELASZ,
+      DT_RELAENT,      DT_RELACOUNT,     DT_JMPREL,          DT_PLTRELSZ, DT_PLTREL,
+      DT_PLTGOT,       DT_DEBUG,         DT_FLAGS,           DT_FLAGS_1};
+  const ElfFile& merged = *subject.merged;
+  const DynamicTables& dynamic = merged.dynamic();
+  std::set<int64_t> seen;
+  for (const Dyn& entry : dynamic.entries) {
+    if (!llvm::is_contained(kTags, entry.tag) ||
+        (!seen.insert(entry.tag).second && entry.tag != DT_NEEDED)) {
+      return Fail("the dynamic section has a stray entry with tag ", Hex(entry.tag));
+    }
+  }
+  if (!dynamic.gnu_hash || !merged.Tag(DT_SYMENT) ||
+      (merged.Tag(DT_RELA) && !merged.Tag(DT_RELAENT)) ||
+      (merged.Tag(DT_JMPREL) && (!merged.Tag(DT_PLTREL) || !merged.Tag(DT_PLTGOT))) ||
+      merged.Tag(DT_DEBUG) !=
+          (subject.closure.is_program() ? std::optional<uint64_t>(0) : std::nullopt)) {
+    return Fail("the dynamic section lacks an entry");
+  }
+  const ElfFile& root = subject.closure.root();
+  for (const int64_t tag : {kDtAudit, kDtDepAudit}) {
+    const auto text = [&](const ElfFile& file) {
+      return file.Tag(tag) ? llvm::cantFail(StringIn(file.dynamic().strings, *file.Tag(tag), ""))
+                           : "";
+    };
+    if (text(root) != text(merged))
+      return Differs("the audit library is wrong", text(root), text(merged));
+  }
+  const std::string& renamed = subject.manifest.options.soname;
+  if (renamed.empty() ? dynamic.soname != root.dynamic().soname
+                      : FileName(dynamic.soname) != renamed) {
+    return Differs("the soname is wrong", renamed.empty() ? root.dynamic().soname : renamed,
+                   dynamic.soname);
+  }
+  return Ok();
+}
+
+Error CheckFlags(const Subject& subject) {
+  const DynamicTables& dynamic = subject.merged->dynamic();
+  uint64_t flags = subject.closure.root().dynamic().flags & DF_ORIGIN;
+  uint64_t flags_1 = subject.closure.root().dynamic().flags_1;
+  for (const LibraryId id : subject.closure.members) {
+    flags |= subject.File(id).dynamic().flags & DF_STATIC_TLS;
+    flags_1 |= subject.File(id).dynamic().flags_1 & DF_1_NODELETE;
+  }
+  flags_1 &= ~uint64_t{DF_1_NOW | DF_1_PIE};
+  if (subject.closure.is_program() && !subject.merged->is_fixed()) flags_1 |= DF_1_PIE;
+  // Binding is checked word by word, and a library may stay loaded for its unique symbols' sake.
+  const uint64_t free = DF_1_NOW | (dynamic.flags_1 & DF_1_NODELETE);
+  RETURN_IF_ERROR(Compare("DT_FLAGS", flags, dynamic.flags & ~uint64_t{DF_BIND_NOW}));
+  return Compare("DT_FLAGS_1", flags_1 | free, dynamic.flags_1 | (free & DF_1_NOW));
+}
+
+// glibc runs a program's own constructors from the dynamic section. All else is the runtime's job.
+Error CheckStartAndExit(const Subject& subject) {
+  const DynamicTables& dynamic = subject.merged->dynamic();
+  const DynamicTables& root = subject.closure.root().dynamic();
+  const bool starts = subject.claims[kRoot]->starts;
+  const auto compare_array = [&](std::string_view what, Range original, Range found) -> Error {
+    const Range expected =
+        starts && !original.empty() ? original.Shifted(subject.Bias(kRoot)) : Range();
+    RETURN_IF_ERROR(Compare(what, expected.begin, found.begin));
+    return Compare(Cat("the size of ", what), expected.size(), found.size());
+  };
+  RETURN_IF_ERROR(compare_array("DT_PREINIT_ARRAY", root.preinit_array, dynamic.preinit_array));
+  RETURN_IF_ERROR(Compare(
+      "DT_INIT", subject.boots() && starts && root.init != 0 ? root.init + subject.Bias(kRoot) : 0,
+      dynamic.init));
+  RETURN_IF_ERROR(Compare("the size of DT_FINI_ARRAY", kWord, dynamic.fini_array.size()));
+  if (subject.boots()) return compare_array("DT_INIT_ARRAY", root.init_array, dynamic.init_array);
+  return Compare("the size of DT_INIT_ARRAY", kWord, dynamic.init_array.size());
+}
+
+// The search is repeated as if the merged file lay where the root does.
+Error CheckNeeded(const Models& models) {
+  const Subject& subject = models.subject;
+  const Closure& closure = subject.closure;
+  const DynamicTables& dynamic = subject.merged->dynamic();
+  const std::string_view run_path = dynamic.runpath.value_or(dynamic.rpath.value_or(""));
+  if (Digest(BytesOf(run_path)) != subject.manifest.run_path_digest) {
+    return Fail("the run path has changed since the merge", Detail("found", run_path));
+  }
+  const bool edited = subject.manifest.options.runpath_edited;
+  const std::vector<std::string> entries = Split(run_path, ":");
+  for (const std::string& entry :
+       Split(closure[kRoot].runpath.value_or(closure[kRoot].rpath.value_or("")), ":")) {
+    if (!edited && (!llvm::is_contained(entries, entry) ||
+                    (closure[kRoot].rpath && !dynamic.rpath && !run_path.empty()))) {
+      return Differs("the root's run path is not kept", entry, run_path);
+    }
+  }
+  Requester output = static_cast<const Requester&>(closure[kRoot]);
+  output.rpath = dynamic.rpath;
+  output.runpath = dynamic.runpath;
+
+  std::vector<LibraryId> listed;
+  for (const std::string_view name : dynamic.needed) {
+    const Library& library = *KeptLibraryNamed(subject, name);
+    if (!listed.empty() && library.id <= listed.back())
+      return Fail(name, " is out of order among the needed libraries");
+    listed.push_back(library.id);
+    if (edited || !library.file || library.place.source == Place::kFlag ||
+        IsPartOfLibc(library.name))
+      continue;
+    const SearchResult again = closure.search->Find(name, output, /*system_too=*/true);
+    if (!again.file || again.file->inode() != library.file->mapping().inode()) {
+      return Differs(Cat("it would load another ", name), library.path,
+                     again.file ? again.path : "none");
+    }
+  }
+  for (const LibraryId id : closure.members) {
+    for (const LibraryId need : closure[id].needs) {
+      if (closure[need].is_member() || std::binary_search(listed.begin(), listed.end(), need))
+        continue;
+      return Fail("it does not need ", closure[need].name, ", as ", closure[id].name, " does");
+    }
+  }
+  return Ok();
+}
+
+Error CheckVersionDefinitions(const Subject& subject) {
+  const DynamicTables& dynamic = subject.merged->dynamic();
+  RETURN_IF_ERROR(Compare("DT_VERDEFNUM", dynamic.version_definitions.size(),
+                          subject.merged->Tag(DT_VERDEFNUM).value_or(0)));
+  llvm::StringSet<> defined;
+  for (const VersionDefinition& version : dynamic.version_definitions) {
+    const size_t index = &version - dynamic.version_definitions.data() + 1;
+    if (version.hash != SysvHash(version.name) || version.index != index ||
+        version.flags != (index == 1 ? VER_FLG_BASE : 0)) {
+      return Fail("the definition of version ", version.name, " is damaged");
+    }
+    if (index != 1) defined.insert(version.name);
+  }
+  for (const LibraryId id : subject.closure.members) {
+    if (id != kRoot && subject.manifest.options.exports != "all") break;
+    for (const VersionDefinition& version : subject.File(id).dynamic().version_definitions) {
+      if ((version.flags & VER_FLG_BASE) != 0 || defined.contains(version.name) ||
+          version.name == "SOLD_BASE")
+        continue;
+      return Fail(subject.closure[id].name, "'s version ", version.name, " is missing");
+    }
+  }
+  return Ok();
+}
+
+Error CheckVersionNeeds(const Subject& subject) {
+  const DynamicTables& dynamic = subject.merged->dynamic();
+  std::map<std::pair<const Library*, std::string_view>, uint16_t> flags;
+  std::set<std::string_view> files;
+  size_t index = std::max<size_t>(dynamic.version_definitions.size(), 1);
+  for (const VersionNeed& need : dynamic.version_needs) {
+    const Library* library = KeptLibraryNamed(subject, need.file);
+    if (library == nullptr || need.hash != SysvHash(need.name) || need.index != ++index ||
+        (need.flags & ~VER_FLG_WEAK) != 0) {
+      return Fail("its need for version ", need.name, " of ", need.file, " is damaged");
+    }
+    flags[{library, need.name}] = need.flags;
+    files.insert(need.file);
+  }
+  RETURN_IF_ERROR(
+      Compare("DT_VERNEEDNUM", files.size(), subject.merged->Tag(DT_VERNEEDNUM).value_or(0)));
+  for (const LibraryId id : subject.closure.members) {
+    for (const VersionNeed& need : subject.File(id).dynamic().version_needs) {
+      const Library* library = subject.closure.Named(need.file);
+      if (library == nullptr || library->is_member()) continue;
+      const auto found = flags.find({library, need.name});
+      if (found == flags.end() || (found->second & ~need.flags) != 0) {
+        return Fail("it does not need version ", need.name, " of ", need.file, ", as ",
+                    subject.closure[id].name, " does");
+      }
+    }
+  }
+  return Ok();
+}
+
+}  // namespace
+
+Error CheckDynamic(const Models& models, Accounted& accounted) {
+  const Subject& subject = models.subject;
+  const DynamicTables& dynamic = subject.merged->dynamic();
+  accounted.push_back(
+      Range::Sized(subject.merged->RangeOf(PT_DYNAMIC).begin, BytesOf(dynamic.entries).size()));
+  llvm::append_range(accounted, dynamic.extents);
+  RETURN_IF_ERROR(CheckTags(subject));
+  RETURN_IF_ERROR(CheckFlags(subject));
+  RETURN_IF_ERROR(CheckStartAndExit(subject));
+  RETURN_IF_ERROR(CheckNeeded(models));
+  RETURN_IF_ERROR(CheckVersionDefinitions(subject));
+  return CheckVersionNeeds(subject);
+}
+
+}  // namespace sold::check

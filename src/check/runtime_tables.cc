@@ -1,0 +1,260 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "base/path.h"
+#include "check/checks.h"
+
+namespace sold::check {
+namespace {
+
+class TableChecker {
+ public:
+  explicit TableChecker(const Models& models)
+      : models_(models),
+        subject_(models.subject),
+        closure_(subject_.closure),
+        tables_(subject_.tables) {}
+
+  Error Check(Workers& workers, Accounted& accounted) {
+    RETURN_IF_ERROR(CheckRecord(accounted));
+    ASSIGN_OR_RETURN(libraries_, subject_.Table<SoldLibrary>(tables_.libraries));
+    ASSIGN_OR_RETURN(needs_, subject_.Table<uint32_t>(tables_.needs));
+    ASSIGN_OR_RETURN(symbols_, subject_.Table<SoldSymbol>(tables_.symbols));
+    ASSIGN_OR_RETURN(strings_, subject_.Table<uint8_t>(tables_.strings));
+    RETURN_IF_ERROR(MatchLibraries());
+    RETURN_IF_ERROR(CheckStartOrder());
+    RETURN_IF_ERROR(CheckTrueSegments());
+    wraps_ = ShouldWrapDlopen(models_);
+    if (wraps_ == strings_.empty())
+      return Fail("the runtime's tables for dlopen are ", wraps_ ? "missing" : "not needed");
+    return workers.ForEach(libraries_.size(), [&](size_t number) { return CheckLibrary(number); });
+  }
+
+ private:
+  Error CheckRecord(Accounted& accounted) const {
+    const uint64_t flags =
+        (closure_.is_program() ? kSoldIsProgram : 0) | (subject_.is_glibc() ? 0 : kSoldIsMusl);
+    RETURN_IF_ERROR(Compare("the runtime's own address", subject_.Mark(kSoldTables), tables_.self));
+    RETURN_IF_ERROR(Compare("the runtime's flags", flags, tables_.flags));
+    RETURN_IF_ERROR(
+        Compare("the runtime's lowest address", subject_.merged->extent().begin, tables_.image));
+    accounted.push_back({subject_.manifest.runtime_address, tables_.self + sizeof tables_});
+    const std::pair<SoldArray, size_t> arrays[] = {{tables_.protections, sizeof(SoldProtection)},
+                                                   {tables_.written_pages, sizeof(SoldArray)},
+                                                   {tables_.relative, kWord},
+                                                   {tables_.import_copies, sizeof(SoldImportCopy)},
+                                                   {tables_.steps, sizeof(SoldStep)},
+                                                   {tables_.seals, sizeof(SoldProtection)},
+                                                   {tables_.libraries, sizeof(SoldLibrary)},
+                                                   {tables_.start_order, sizeof(uint32_t)},
+                                                   {tables_.needs, sizeof(uint32_t)},
+                                                   {tables_.symbols, sizeof(SoldSymbol)},
+                                                   {tables_.strings, 1},
+                                                   {tables_.segments, sizeof(Phdr)}};
+    for (const auto& [array, item_size] : arrays) {
+      if ((array.count == 0) != (array.address == 0) || array.count >= kAddressLimit)
+        return Fail("the runtime's record is damaged");
+      accounted.push_back(Range::Sized(array.address, array.count * item_size));
+    }
+    return Ok();
+  }
+
+  // The kept libraries here may need other things than those at the merge did, so they go by name.
+  Error MatchLibraries() {
+    const Manifest& manifest = subject_.manifest;
+    RETURN_IF_ERROR(Compare("the runtime's count of libraries",
+                            manifest.members.size() + manifest.kept.size(), libraries_.size()));
+    size_t members = 0;
+    size_t kept = 0;
+    for (const SoldLibrary& entry : libraries_) {
+      const bool member = (entry.flags & kSoldMember) != 0;
+      if (member ? members == manifest.members.size() : kept == manifest.kept.size())
+        return Fail("the runtime's list of libraries is wrong");
+      const Library* library = member ? &closure_[closure_.members[members++]]
+                                      : KeptLibraryNamed(subject_, manifest.kept[kept++]);
+      library_of_.push_back(library);
+    }
+    return Ok();
+  }
+
+  std::string NameOf(uint32_t number) const {
+    return number < library_of_.size() && library_of_[number] != nullptr ? library_of_[number]->name
+                                                                         : "an unknown library";
+  }
+
+  Error CheckStartOrder() const {
+    ASSIGN_OR_RETURN(ArrayRef<uint32_t> order, subject_.Table<uint32_t>(tables_.start_order));
+    for (const LibraryId id : models_.before.process().start_order()) {
+      if (!closure_[id].is_member() || !closure_[id].loaded_at_start()) continue;
+      if (order.empty() || order[0] >= library_of_.size() ||
+          library_of_[order[0]] != &closure_[id]) {
+        return Differs("the members start in the wrong order", closure_[id].name,
+                       order.empty() ? "no more" : NameOf(order[0]));
+      }
+      order = order.drop_front();
+    }
+    return order.empty() ? Ok() : Fail(NameOf(order[0]), " starts, and should not");
+  }
+
+  // CheckPages has seen to the PT_LOAD entries.
+  Error CheckTrueSegments() const {
+    ASSIGN_OR_RETURN(const ArrayRef<Phdr> truth, subject_.Table<Phdr>(tables_.segments));
+    for (const Phdr& header : truth.empty() ? truth : subject_.merged->program_headers()) {
+      if (header.p_type == PT_LOAD || llvm::any_of(truth, [&](const Phdr& own) {
+            return own.p_type == header.p_type && own.p_flags == header.p_flags &&
+                   MemoryRange(own) == MemoryRange(header);
+          })) {
+        continue;
+      }
+      return Fail("dl_iterate_phdr would not show the program header of type ", Hex(header.p_type));
+    }
+    return Ok();
+  }
+
+  Error CheckLibrary(size_t number) const {
+    const Library* library = library_of_[number];
+    if (library == nullptr) return Ok();
+    const SoldLibrary& entry = libraries_[number];
+    SoldLibrary expected{};
+    expected.flags = (library->is_member() ? kSoldMember : 0) |
+                     (library->loaded_at_start() ? 0 : kSoldLoadedLater);
+    if (!library->is_member()) expected.flags = entry.flags & kSoldLoadedLater;
+    if (const ManifestMember* claim = subject_.claims[library->id]) {
+      const DynamicTables& dynamic = library->file->dynamic();
+      const auto moved = [&](uint64_t address) { return address == 0 ? 0 : address + claim->bias; };
+      const auto array = [&](Range range) {
+        return SoldArray{moved(range.begin), range.size() / kWord};
+      };
+      std::tie(expected.begin, expected.end, expected.bias) =
+          std::tuple(claim->addresses.begin, claim->addresses.end, claim->bias);
+      if (claim->starts && !(library->id == kRoot && subject_.boots())) {
+        std::tie(expected.init, expected.init_array) =
+            std::pair(moved(dynamic.init), array(dynamic.init_array));
+      }
+      if (claim->stops)
+        std::tie(expected.fini, expected.fini_array) =
+            std::pair(moved(dynamic.fini), array(dynamic.fini_array));
+    }
+    if (std::memcmp(&expected, &entry, wraps_ ? offsetof(SoldLibrary, names) : sizeof entry) != 0) {
+      return Fail("the runtime has the wrong addresses, constructors or destructors for ",
+                  library->name);
+    }
+    if (!wraps_) return Ok();
+    if (!Range{0, needs_.size()}.Contains(entry.first_need, entry.need_count) ||
+        !Range{0, symbols_.size()}.Contains(entry.first_symbol, entry.symbol_count)) {
+      return Fail("the runtime's entry for ", library->name, " points outside its tables");
+    }
+    RETURN_IF_ERROR(CheckNames(*library, entry));
+    RETURN_IF_ERROR(CheckNeeds(*library, needs_.slice(entry.first_need, entry.need_count)));
+    return library->file
+               ? CheckSymbols(*library, symbols_.slice(entry.first_symbol, entry.symbol_count))
+               : Ok();
+  }
+
+  Error CheckNames(const Library& library, const SoldLibrary& entry) const {
+    std::vector<std::string> found;
+    for (uint64_t at = entry.names;; at += found.back().size() + 1) {
+      ASSIGN_OR_RETURN(const std::string_view name,
+                       StringIn(strings_, at, "a name in the runtime's table"));
+      if (name.empty()) break;
+      found.emplace_back(name);
+    }
+    std::vector<std::string> expected =
+        library.is_member() ? subject_.claims[library.id]->aliases : std::vector{library.name};
+    if (library.is_member() && library.id != kRoot) {
+      AppendOnce(expected, library.name);
+      for (const std::string& request : library.requests) AppendOnce(expected, FileName(request));
+    }
+    return found == expected ? Ok()
+                             : Differs("dlopen would know " + library.name + " by the wrong names",
+                                       Join(expected, ", "), Join(found, ", "));
+  }
+
+  Error CheckNeeds(const Library& library, ArrayRef<uint32_t> needs) const {
+    std::vector<std::string> expected;
+    std::vector<std::string> found;
+    for (const LibraryId id : library.needs) expected.push_back(closure_[id].name);
+    for (const uint32_t number : needs) found.push_back(NameOf(number));
+    const bool in_range =
+        llvm::all_of(needs, [&](uint32_t number) { return number < libraries_.size(); });
+    if (in_range && (found == expected || !library.is_member())) return Ok();
+    return Differs("the runtime has the wrong needs for " + library.name, Join(expected, ", "),
+                   Join(found, ", "));
+  }
+
+  bool Matches(const SoldSymbol& entry, Found definition) const {
+    if (!models_.before.IsInside(definition)) {
+      return entry.kind == kSoldSymbolKept &&
+             NameOf(entry.value) == closure_[definition.library].name;
+    }
+    const Value value = models_.before.Of(definition);
+    if (value.base == Value::kResolver)
+      return entry.kind == kSoldSymbolIndirect && entry.value == value.identity;
+    const bool absolute = models_.before.process().Symbol(definition).st_shndx == SHN_ABS;
+    return entry.value == value.offset &&
+           entry.kind == (absolute                    ? kSoldSymbolAbsolute
+                          : value.base == Value::kTls ? kSoldSymbolTls
+                                                      : kSoldSymbolAddress);
+  }
+
+  Error CheckSymbols(const Library& library, ArrayRef<SoldSymbol> entries) const {
+    const Process& process = models_.before.process();
+    const DynamicTables& dynamic = library.file->dynamic();
+    const auto by_hash = [](const SoldSymbol& a, const SoldSymbol& b) { return a.hash < b.hash; };
+    if (!llvm::is_sorted(entries, by_hash))
+      return Fail("dlsym's table for ", library.name, " is not sorted");
+    size_t count = 0;
+    for (uint32_t i = dynamic.hashed.begin; i < dynamic.hashed.end; ++i) {
+      const Sym& symbol = dynamic.symbols[i];
+      const bool hidden = library.file->IsHiddenVersion(i);
+      if (!IsDefinition(symbol) || symbol.st_shndx == SHN_UNDEF || (hidden && !subject_.is_glibc()))
+        continue;
+      const std::string_view name = process.Name(library.id, i);
+      if (!library.is_member()) {
+        const Request request(name, "", Lookup::kDlsym);
+        if (llvm::none_of(process.Candidates(request), [&](LibraryId id) {
+              return closure_[id].is_member() && process.Defines(id, request);
+            }))
+          continue;
+      }
+      ++count;
+      const Found instance =
+          symbol.getBinding() == STB_GNU_UNIQUE ? process.UniqueInstance(name) : Found();
+      const uint16_t flags =
+          (hidden ? kSoldHiddenVersion : 0) | (dynamic.versym.empty() ? kSoldAnyVersion : 0);
+      const auto [first, last] =
+          std::equal_range(entries.begin(), entries.end(),
+                           SoldSymbol{SoldHashName(name.data(), name.size()), 0, 0, 0, 0}, by_hash);
+      const std::string_view version = process.Version(library.id, i);
+      if (std::none_of(first, last, [&](const SoldSymbol& entry) {
+            const std::string_view text =
+                TextOf(strings_.drop_front(std::min<size_t>(entry.version, strings_.size())));
+            return entry.flags == flags && (entry.version == 0) == version.empty() &&
+                   text.substr(0, text.find('\0')) == version &&
+                   Matches(entry, instance ? instance : Found{library.id, i});
+          })) {
+        return Fail("dlsym would not find ", DescribeSymbol(name, version), " in ", library.name);
+      }
+    }
+    return Compare("the number of symbols that dlsym knows in " + library.name, count,
+                   entries.size());
+  }
+
+  const Models& models_;
+  const Subject& subject_;
+  const Closure& closure_;
+  const SoldTables& tables_;
+  ArrayRef<SoldLibrary> libraries_;
+  ArrayRef<uint32_t> needs_;
+  ArrayRef<SoldSymbol> symbols_;
+  Bytes strings_;
+  std::vector<const Library*> library_of_;  // null for a kept one that is no longer loaded
+  bool wraps_ = false;
+};
+
+}  // namespace
+
+Error CheckRuntimeTables(const Models& models, Workers& workers, Accounted& accounted) {
+  return TableChecker(models).Check(workers, accounted);
+}
+
+}  // namespace sold::check

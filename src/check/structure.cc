@@ -1,0 +1,209 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "check/checks.h"
+#include "elf/notes.h"
+#include "elf/sections.h"
+
+namespace sold::check {
+namespace {
+
+Error CheckElfHeader(const Subject& subject) {
+  const Ehdr& header = subject.merged->header();
+  const Ehdr& root = subject.closure.root().header();
+  const bool fixed = root.e_type == ET_EXEC || subject.manifest.options.fixed_address;
+  const uint64_t entry =
+      root.e_entry == 0 && !subject.boots() ? 0 : root.e_entry + subject.Bias(kRoot);
+  RETURN_IF_ERROR(Compare("the file type", fixed ? ET_EXEC : ET_DYN, header.e_type));
+  RETURN_IF_ERROR(Compare("the machine", root.e_machine, header.e_machine));
+  RETURN_IF_ERROR(Compare("the machine's flags", root.e_flags, header.e_flags));
+  RETURN_IF_ERROR(Compare("the entry point", subject.boots() ? subject.Mark(kSoldEntry) : entry,
+                          header.e_entry));
+  RETURN_IF_ERROR(
+      Compare("the root's entry point", subject.boots() ? entry : 0, subject.tables.entry));
+  const uint8_t abi = header.e_ident[EI_OSABI];
+  if (header.e_version != EV_CURRENT || header.e_ehsize != sizeof(Ehdr) ||
+      (abi != ELFOSABI_NONE && abi != ELFOSABI_GNU) ||
+      !AllZero(Bytes(header.e_ident).drop_front(EI_ABIVERSION))) {
+    return Fail("the ELF header is malformed");
+  }
+  constexpr size_t kMostHeaders = 70;
+  if (subject.closure.is_program() && header.e_phnum > kMostHeaders) {
+    return Differs("it has too many program headers for older kernels",
+                   Cat("at most ", kMostHeaders), header.e_phnum);
+  }
+  if (subject.merged->interpreter() != subject.closure.root().interpreter()) {
+    return Differs("the interpreter is wrong", subject.closure.root().interpreter(),
+                   subject.merged->interpreter());
+  }
+  return Ok();
+}
+
+Error CheckProgramHeader(const ElfFile& merged, const Phdr& header) {
+  constexpr uint32_t kTypes[] = {PT_LOAD,      PT_DYNAMIC,     PT_INTERP,       PT_NOTE,
+                                 PT_PHDR,      PT_TLS,         PT_GNU_EH_FRAME, PT_GNU_STACK,
+                                 PT_GNU_RELRO, PT_GNU_PROPERTY};
+  const auto malformed = [&](std::string_view how) {
+    return Fail("program header ", &header - merged.program_headers().data(), " ", how);
+  };
+  if (!llvm::is_contained(kTypes, header.p_type) || header.p_flags > (PF_R | PF_W | PF_X) ||
+      header.p_paddr != header.p_vaddr || (header.p_align & (header.p_align - 1)) != 0) {
+    return malformed("is malformed");
+  }
+  if (header.p_type != PT_LOAD && header.p_type != PT_NOTE && merged.Find(header.p_type) != &header)
+    return malformed("is repeated or empty");
+  if (header.p_type == PT_GNU_STACK)
+    return (header.p_offset | header.p_vaddr | header.p_filesz) == 0 ? Ok()
+                                                                     : malformed("is malformed");
+  if (header.p_type == PT_LOAD) {
+    if (((header.p_vaddr - header.p_offset) & (header.p_align - 1)) != 0)
+      return malformed("is not aligned like its offset");
+    const bool clears_page =
+        header.p_memsz > header.p_filesz && FileBackedRange(header).end % kSmallestPage != 0;
+    return clears_page && (header.p_flags & PF_W) == 0
+               ? malformed("asks the kernel to clear a read-only page")
+               : Ok();
+  }
+  const Phdr* load = merged.LoadAt(header.p_vaddr, header.p_filesz);
+  if (header.p_filesz != 0 &&
+      (load == nullptr || header.p_vaddr - header.p_offset != load->p_vaddr - load->p_offset)) {
+    return malformed("disagrees with the segment that holds it");
+  }
+  return header.p_filesz == header.p_memsz || header.p_type == PT_TLS ? Ok()
+                                                                      : malformed("has two sizes");
+}
+
+Error CheckSegments(const Subject& subject, Accounted& accounted) {
+  const ElfFile& merged = *subject.merged;
+  for (const Phdr& header : merged.program_headers())
+    RETURN_IF_ERROR(CheckProgramHeader(merged, header));
+  const Phdr& first = merged.loads().front();
+  const Range table = Range::Sized(first.p_vaddr + merged.header().e_phoff,
+                                   BytesOf(merged.program_headers()).size());
+  if (first.p_offset != 0 || !FileBackedRange(first).Contains(table.begin, table.size()) ||
+      (!merged.interpreter().empty() && !(merged.RangeOf(PT_PHDR) == table))) {
+    return Fail("the program headers are not at the start of the first segment");
+  }
+  accounted.insert(accounted.end(),
+                   {Range::Sized(first.p_vaddr, sizeof(Ehdr)), table,
+                    Range::Sized(merged.RangeOf(PT_INTERP).begin, merged.interpreter().size())});
+  uint64_t file_end = 0;
+  uint64_t alignment = 0;
+  for (const Phdr& load : merged.loads()) {
+    if (load.p_filesz != 0 &&
+        load.p_offset < std::exchange(file_end, load.p_offset + load.p_filesz)) {
+      return Fail("the segment at ", Hex(load.p_vaddr), " overlaps another in the file");
+    }
+    alignment = std::max(alignment, load.p_align);
+  }
+
+  bool executable_stack = false;
+  for (const LibraryId id : subject.closure.members) {
+    const Phdr* stack = subject.File(id).Find(PT_GNU_STACK);
+    executable_stack |= stack == nullptr ? subject.closure.target->stack_executable_by_default
+                                         : (stack->p_flags & PF_X) != 0;
+    for (const Phdr& load : subject.File(id).loads()) {
+      const uint64_t own = std::max(load.p_align, kSmallestPage);
+      if (subject.Bias(id) % own != 0 ||
+          (!merged.is_fixed() && (alignment < own || first.p_vaddr % own != 0))) {
+        return Fail(subject.closure[id].name, " has lost its alignment of ", own);
+      }
+    }
+  }
+  const Phdr* stack = merged.Find(PT_GNU_STACK);
+  RETURN_IF_ERROR(Compare("the stack's permissions",
+                          PF_R | PF_W | (executable_stack ? uint32_t{PF_X} : 0),
+                          stack != nullptr ? stack->p_flags : 0));
+  return Compare("the stack's size", subject.closure.root().RangeOf(PT_GNU_STACK).size(),
+                 merged.RangeOf(PT_GNU_STACK).size());
+}
+
+Error CheckNotes(const Subject& subject, Accounted& accounted) {
+  const Target& target = *subject.closure.target;
+  Properties expected = {{target.and_property, UINT32_MAX}, {target.or_property, 0}};
+  for (const LibraryId id : subject.closure.members) {
+    Properties own = ReadProperties(subject.File(id));
+    expected[target.and_property] &= own[target.and_property];
+    if (target.or_property != 0) expected[target.or_property] |= own[target.or_property];
+  }
+  Properties found = ReadProperties(*subject.merged);
+  for (const auto& [type, bits] : expected)
+    RETURN_IF_ERROR(Compare("GNU property " + Hex(type), bits, found[type]));
+  if (found.size() != expected.size())
+    return Fail("it claims a GNU property that its members lack");
+
+  // Other than these, it has the root's notes.
+  const auto is_own = [](const Note& note) {
+    return note.owner == kNoteOwner ||
+           (note.owner == "GNU" &&
+            (note.type == NT_GNU_BUILD_ID || note.type == NT_GNU_PROPERTY_TYPE_0));
+  };
+  std::vector<Note> missing = ReadNotes(subject.closure.root());
+  llvm::erase_if(missing, is_own);
+  for (const Note& note : ReadNotes(*subject.merged)) {
+    accounted.push_back(note.extent);
+    const auto original = llvm::find_if(missing, [&](const Note& other) {
+      return note.owner == other.owner && note.type == other.type &&
+             note.contents == other.contents;
+    });
+    if (original != missing.end()) {
+      missing.erase(original);
+    } else if (!is_own(note)) {
+      return Fail("the note at ", Hex(note.extent.begin), " is not one of the root's");
+    }
+    if (note.owner == "GNU" && note.type == NT_GNU_PROPERTY_TYPE_0 &&
+        !(subject.merged->RangeOf(PT_GNU_PROPERTY) == note.extent)) {
+      return Fail("PT_GNU_PROPERTY does not point to the property note");
+    }
+  }
+  if (!missing.empty()) return Fail("the root's note from ", missing[0].owner, " is missing");
+  return BuildId(*subject.merged).empty() ? Fail("it has no build id") : Ok();
+}
+
+// strip keeps only what sections cover, and lays it out by their addresses.
+Error CheckSections(const Subject& subject) {
+  const ElfFile& merged = *subject.merged;
+  if (merged.header().e_shnum == 0) return Ok();  // someone removed them on purpose
+  const std::vector<InputSection> sections = ReadSections(merged);
+  if (sections.empty()) return Fail("the section headers are damaged");
+  std::vector<Range> covered = {{0, merged.extent().begin + merged.header().e_phoff +
+                                        BytesOf(merged.program_headers()).size()}};
+  for (const InputSection& section : sections) {
+    if (!section.occupies_memory()) continue;
+    const Range range = section.range();
+    const Phdr* load = merged.LoadAt(range.begin, range.size());
+    const bool agrees =
+        load != nullptr && (section.header.sh_type == SHT_NOBITS
+                                ? range.begin >= FileBackedRange(*load).end
+                                : merged.BytesFrom(range.begin).data() == section.contents.data() &&
+                                      range.end <= FileBackedRange(*load).end);
+    if (!agrees || range.begin < covered.back().end)
+      return Fail("section ", section.name, " disagrees with the segments");
+    covered.push_back(range);
+  }
+  for (const Phdr& load : merged.loads()) {
+    const auto from =
+        llvm::partition_point(covered, [&](Range range) { return range.end <= load.p_vaddr; });
+    const auto to = llvm::partition_point(
+        covered, [&](Range range) { return range.begin < MemoryRange(load).end; });
+    for (const Range gap : Subtract(
+             FileBackedRange(load),
+             ArrayRef(covered).slice(from - covered.begin(), std::max<ptrdiff_t>(to - from, 0)))) {
+      if (!AllZero(merged.BytesFrom(gap.begin).take_front(gap.size()))) {
+        return Fail("no section covers the bytes at ", subject.Describe(gap.begin),
+                    ", so strip would drop them");
+      }
+    }
+  }
+  return Ok();
+}
+
+}  // namespace
+
+Error CheckStructure(const Subject& subject, Accounted& accounted) {
+  RETURN_IF_ERROR(CheckElfHeader(subject));
+  RETURN_IF_ERROR(CheckSegments(subject, accounted));
+  RETURN_IF_ERROR(CheckNotes(subject, accounted));
+  return CheckSections(subject);
+}
+
+}  // namespace sold::check

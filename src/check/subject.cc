@@ -1,0 +1,162 @@
+#include "check/subject.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "base/path.h"
+#include "elf/notes.h"
+
+namespace sold::check {
+namespace {
+
+// The manifest has file names alone. A path for one may be given again, with the same flag.
+std::vector<std::string> WithPaths(std::vector<std::string> names, std::vector<std::string> given,
+                                   const std::vector<std::string>& also_given = {}) {
+  llvm::append_range(given, also_given);
+  for (std::string& name : names) {
+    const auto path = llvm::find_if(given, [&](auto& one) { return FileName(one) == name; });
+    if (path == given.end()) continue;
+    name = *path;
+    given.erase(path);
+  }
+  return names;
+}
+
+Expected<Closure> LoadOriginals(const Options& given, const Manifest& manifest) {
+  const ManifestOptions& stored = manifest.options;
+  Options options = given;
+  options.add_so = WithPaths(stored.add_so, given.add_so, given.add_so_if_exists);
+  options.add_so_if_exists.clear();
+  options.add_plugins = WithPaths(stored.add_plugins, given.add_plugins);
+  Renames renames;
+  for (size_t i = 0; i < stored.rename_from.size(); ++i) {
+    RETURN_IF_ERROR(renames.Add({stored.rename_from[i], stored.rename_to[i], "the manifest"}));
+  }
+  llvm::StringSet<> members;
+  for (const ManifestMember& member : llvm::drop_begin(manifest.members))
+    members.insert(member.name);
+  // A member that is not found is known only by the name that it was asked for by.
+  return LoadClosure(options, std::move(renames), [&](const Library& library) {
+    const bool merged =
+        members.contains(library.name) || (!library.file && library.loader()->id == kRoot &&
+                                           !llvm::is_contained(manifest.kept, library.name));
+    return merged ? "" : "kept when the file was merged";
+  });
+}
+
+std::string Identity(std::string_view build_id, std::string_view digest, uint64_t size) {
+  return Cat(build_id.empty() ? "digest " : "build id ", build_id.empty() ? digest : build_id, ", ",
+             size, " bytes");
+}
+
+Error CheckInputsAreUnchanged(const Subject& subject) {
+  const Closure& closure = subject.closure;
+  const std::vector<ManifestMember>& claimed = subject.manifest.members;
+  std::vector<std::string> changes;
+  for (size_t i = 0; i < std::max(claimed.size(), closure.members.size()); ++i) {
+    const Library* library = i < closure.members.size() ? &closure[closure.members[i]] : nullptr;
+    // A root without a soname may have been renamed.
+    const bool nameless_root = i == 0 && closure.root().dynamic().soname.empty();
+    if (library == nullptr || i >= claimed.size() ||
+        (library->name != claimed[i].name && !nameless_root)) {
+      changes.push_back(Cat("the set of libraries has changed since the merge",
+                            Detail("merged", i < claimed.size() ? claimed[i].name : "no more"),
+                            Detail("now", library != nullptr ? library->path : "no more")));
+      break;
+    }
+    const Bytes bytes = library->file->bytes();
+    const std::string id = BuildId(*library->file);
+    const std::string now = Identity(id, id.empty() ? Digest(bytes) : "", bytes.size());
+    const std::string then = Identity(claimed[i].build_id, claimed[i].digest, claimed[i].size);
+    if (now != then) {
+      changes.push_back(Cat(library->path, " has changed since the merge", Detail("merged", then),
+                            Detail("now", now)));
+    }
+  }
+  if (changes.empty()) return Ok();
+  return Fail(Join(changes, "\n"), Detail("hint", "merge again to take in the change"));
+}
+
+Error CheckClaims(Subject& subject) {
+  subject.claims.resize(subject.closure.size());
+  uint64_t end = subject.merged->extent().begin;
+  for (size_t i = 0; i < subject.closure.members.size(); ++i) {
+    const Library& library = subject.closure[subject.closure.members[i]];
+    const ManifestMember& claim = subject.manifest.members[i];
+    subject.claims[library.id] = &claim;
+    if (!(claim.addresses == library.file->extent().Shifted(claim.bias)) ||
+        claim.addresses.begin < end || claim.addresses.end > subject.merged->extent().end ||
+        claim.plugin == library.loaded_at_start() ||
+        (library.file->is_fixed() && claim.bias != 0)) {
+      return Fail("the manifest's entry for ", library.name, " is wrong");
+    }
+    end = claim.addresses.end;
+  }
+  return Ok();
+}
+
+// Another build of sold has another runtime, which only its digest can vouch for.
+Error ReadRuntime(Subject& subject, std::vector<std::string>& notes) {
+  const Manifest& manifest = subject.manifest;
+  ASSIGN_OR_RETURN(subject.runtime,
+                   subject.Table<uint8_t>({manifest.runtime_address, manifest.runtime_size}));
+  if (Digest(subject.runtime) != manifest.runtime_digest) {
+    return Differs("the runtime's code is damaged", "digest " + manifest.runtime_digest,
+                   "digest " + Digest(subject.runtime));
+  }
+  if (subject.runtime != RuntimeImage(subject.closure.target->name)) {
+    notes.emplace_back(
+        "another build of sold wrote this file's runtime; its code was checked only against the "
+        "manifest's digest");
+  }
+  if (subject.runtime.size() < kSoldMarkCount * sizeof(uint32_t) ||
+      MarkOffset(subject.runtime, kSoldTables) != subject.runtime.size()) {
+    return Fail("the runtime's size is wrong");
+  }
+  ASSIGN_OR_RETURN(const ArrayRef<SoldTables> tables,
+                   subject.Table<SoldTables>({subject.Mark(kSoldTables), 1}));
+  subject.tables = tables[0];
+  return Ok();
+}
+
+}  // namespace
+
+bool Subject::ShouldExport(LibraryId id, std::string_view name) const {
+  const std::string& exports = manifest.options.exports;
+  return closure[id].loaded_at_start() &&
+         (exports == "all" || (exports == "root" && id == kRoot) || export_list.Matches(name));
+}
+
+LibraryId Subject::MemberAt(uint64_t address) const {
+  const auto member = llvm::partition_point(
+      closure.members, [&](LibraryId id) { return claims[id]->addresses.end <= address; });
+  return member != closure.members.end() && claims[*member]->addresses.Contains(address)
+             ? *member
+             : kNoLibrary;
+}
+
+std::string Subject::Describe(uint64_t address) const {
+  const LibraryId id = MemberAt(address);
+  if (id == kNoLibrary) return Hex(address);
+  return Cat(Hex(address), " (", closure[id].name, "+", Hex(address - Bias(id)), ")");
+}
+
+Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, const std::string& path,
+                                               std::vector<std::string>& notes) {
+  const std::string& name = options.output_file;
+  auto subject = std::make_unique<Subject>();
+  auto mapping = MappedFile::Open(path);
+  if (!mapping) return About(name, mapping.takeError());
+  ASSIGN_OR_RETURN(subject->merged, ElfFile::Read(std::move(*mapping), name));
+  auto manifest = ReadManifest(*subject->merged);
+  if (!manifest) return About(name, manifest.takeError());
+  subject->manifest = std::move(*manifest);
+  ASSIGN_OR_RETURN(subject->export_list, MakeGlobs(subject->manifest.options.export_list));
+  ASSIGN_OR_RETURN(subject->closure, LoadOriginals(options, subject->manifest));
+  RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
+  RETURN_IF_ERROR(About(name, CheckClaims(*subject)));
+  RETURN_IF_ERROR(About(name, ReadRuntime(*subject, notes)));
+  return subject;
+}
+
+}  // namespace sold::check

@@ -1,0 +1,59 @@
+// What the verifier looks at: the merged file as it lies on disk, and the originals.
+//
+// The verifier shares the ELF reader and the library search with the linker, and nothing else. The
+// manifest is a claim: it says where each member should be, and the checks see whether it is.
+#pragma once
+
+#include "base/globs.h"
+#include "closure/closure.h"
+#include "manifest/manifest.h"
+#include "runtime/image.h"
+
+namespace sold::check {
+
+struct Subject {
+  std::unique_ptr<ElfFile> merged;
+  Manifest manifest;
+  Closure closure;
+  Globs export_list;
+  std::vector<const ManifestMember*> claims;  // by library; null for a kept one
+  Bytes runtime;
+  SoldTables tables{};
+
+  const ElfFile& File(LibraryId id) const { return *closure[id].file; }
+  uint64_t Bias(LibraryId id) const { return claims[id]->bias; }
+  uint64_t Mark(SoldMark mark) const {
+    return manifest.runtime_address + MarkOffset(runtime, mark);
+  }
+  bool is_glibc() const { return closure.libc == Libc::kGlibc; }
+  // Whether the runtime is entered during relocation, and not only as a constructor.
+  bool boots() const { return closure.is_program() && is_glibc(); }
+  bool ShouldExport(LibraryId id, std::string_view name) const;
+  // The member that an address of the output lies in.
+  LibraryId MemberAt(uint64_t address) const;
+  // "0x5000 (libbase.so+0x1000)"
+  std::string Describe(uint64_t address) const;
+
+  template <typename T>
+  Expected<ArrayRef<T>> Table(SoldArray array) const {
+    return merged->TableAt<T>(array.address, array.count, "one of the runtime's tables");
+  }
+};
+
+// `path` is where the merged file can be read. Only the search options are used.
+Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, const std::string& path,
+                                               std::vector<std::string>& notes);
+
+template <typename Wanted, typename Got>
+Error Differs(const std::string& what, const Wanted& expected, const Got& found) {
+  return Fail(what, Detail("expected", expected), Detail("found", found));
+}
+
+inline Error Compare(std::string_view what, uint64_t expected, uint64_t found) {
+  return expected == found ? Ok() : Differs(Cat(what, " is wrong"), Hex(expected), Hex(found));
+}
+
+// The addresses whose bytes some check has accounted for. All others must be zero.
+using Accounted = std::vector<Range>;
+
+}  // namespace sold::check

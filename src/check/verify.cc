@@ -1,0 +1,37 @@
+#include "check/verify.h"
+
+#include "check/checks.h"
+
+namespace sold {
+namespace {
+
+using namespace check;
+
+Error RunChecks(const Subject& subject, Workers& workers) {
+  Accounted accounted;
+  RETURN_IF_ERROR(CheckStructure(subject, accounted));
+  RETURN_IF_ERROR(CheckTlsLayout(subject));
+  RETURN_IF_ERROR(CheckReadOnlyBytes(subject, workers, accounted));
+  RETURN_IF_ERROR(CheckUnwind(subject, workers, accounted));
+  RETURN_IF_ERROR(CheckPages(subject));
+
+  ASSIGN_OR_RETURN(const std::unique_ptr<Process> unmerged, Process::Unmerged(subject, workers));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Process> merged, Process::Merged(subject, workers));
+  const Models models = {subject, Side(subject, *unmerged, false), Side(subject, *merged, true)};
+  RETURN_IF_ERROR(CheckDynamic(models, accounted));
+  RETURN_IF_ERROR(CheckSymbols(models, workers));
+  RETURN_IF_ERROR(CheckData(models, workers, accounted));
+  RETURN_IF_ERROR(CheckRuntimeTables(models, workers, accounted));
+  return CheckPadding(subject, accounted);
+}
+
+}  // namespace
+
+Expected<Closure> Verify(const Options& options, const std::string& path, Workers& workers,
+                         std::vector<std::string>& notes) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject, LoadSubject(options, path, notes));
+  RETURN_IF_ERROR(About(options.output_file + " fails verification", RunChecks(*subject, workers)));
+  return std::move(subject->closure);
+}
+
+}  // namespace sold

@@ -1,0 +1,252 @@
+#include "check/writes.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "elf/dynamic.h"
+#include "target/stub_reader.h"
+
+namespace sold::check {
+
+Expected<Writes> Writes::Collect(const Models& models, Workers& workers, Accounted& accounted) {
+  Writes writes(models);
+  writes.in_member_.resize(models.subject.closure.size());
+  RETURN_IF_ERROR(writes.AddLoaders());
+  RETURN_IF_ERROR(writes.AddRuntimes());
+  llvm::sort(writes.outside_);
+  RETURN_IF_ERROR(workers.ForEach(writes.in_member_.size(), [&](size_t id) {
+    std::vector<Write>& list = writes.in_member_[id];
+    const auto middle = std::is_sorted_until(list.begin(), list.end());
+    std::sort(middle, list.end());
+    std::inplace_merge(list.begin(), middle, list.end());
+    return Ok();
+  }));
+  RETURN_IF_ERROR(writes.CheckStubs(accounted));
+  RETURN_IF_ERROR(writes.CheckOrder());
+  llvm::sort(writes.slots_);
+  return writes;
+}
+
+void Writes::Add(Write write) {
+  if (!subject_.claims[last_member_]->addresses.Contains(write.place)) {
+    const LibraryId member = subject_.MemberAt(write.place);
+    if (member == kNoLibrary) return outside_.push_back(write);
+    last_member_ = member;
+  }
+  in_member_[last_member_].push_back(write);
+}
+
+const Rela& Writes::RelaOf(const Write& write) const {
+  const DynamicTables& dynamic = subject_.merged->dynamic();
+  if (write.source == Write::kRelative) return dynamic.relative_rela[write.index];
+  return (write.source == Write::kRela ? dynamic.rela : dynamic.plt_rela)[write.index];
+}
+
+Error Writes::AddLoaders() {
+  const DynamicTables& dynamic = subject_.merged->dynamic();
+  const Target& target = *subject_.closure.target;
+  for (const auto& [source, table] : {std::pair(Write::kRelative, dynamic.relative_rela),
+                                      {Write::kRela, dynamic.rela},
+                                      {Write::kPltRela, dynamic.plt_rela}}) {
+    for (uint32_t i = 0; i < table.size(); ++i) {
+      const Rela& rela = table[i];
+      const RelocKind kind = target.Kind(rela.getType());
+      bool allowed = kind != RelocKind::kUnknown && kind != RelocKind::kNone &&
+                     rela.r_addend == target.Addend(rela, kind);
+      if (kind <= RelocKind::kIndirect) allowed &= rela.getSymbol() == 0;
+      if (source == Write::kRelative) allowed &= kind == RelocKind::kRelative;
+      if (source == Write::kPltRela)
+        allowed &= kind == RelocKind::kCall || kind == RelocKind::kIndirect;
+      if (!allowed)
+        return Fail("the relocation at ", subject_.Describe(rela.r_offset), " is malformed");
+      // `ldd -r` relocates without running the runtime.
+      const Phdr* load = subject_.boots() ? subject_.merged->LoadAt(rela.r_offset, 1) : nullptr;
+      if (subject_.boots() && (load == nullptr || (load->p_flags & PF_W) == 0)) {
+        return Fail("the loader would write to ", subject_.Describe(rela.r_offset),
+                    ", which is not mapped writable");
+      }
+      Add({rela.r_offset, i, source});
+      if (kind == RelocKind::kTlsDescriptor) Add({rela.r_offset + kWord, i, source, 1});
+    }
+  }
+  return Ok();
+}
+
+Error Writes::AddRuntimes() {
+  const SoldTables& tables = subject_.tables;
+  ASSIGN_OR_RETURN(const ArrayRef<uint64_t> relative, subject_.Table<uint64_t>(tables.relative));
+  ASSIGN_OR_RETURN(copies_, subject_.Table<SoldImportCopy>(tables.import_copies));
+  ASSIGN_OR_RETURN(steps_, subject_.Table<SoldStep>(tables.steps));
+  if (!subject_.boots() &&
+      (!relative.empty() || !copies_.empty() || llvm::any_of(steps_, [&](const SoldStep& step) {
+        return step.kind != kSoldStepCopy || !subject_.closure.is_program();
+      }))) {
+    return Fail("the runtime has relocations to apply, but would run too late for that");
+  }
+  if (!relative.empty() && relative[0] % 2 != 0)
+    return Fail("the runtime's relative relocations have no start");
+  for (const uint64_t place : UnpackRelr(relative)) Add({place, 0, Write::kAddBias});
+  for (uint32_t i = 0; i < copies_.size(); ++i) {
+    Add({tables.image + copies_[i].place * kWord, i, Write::kImportCopy});
+    slots_.push_back(tables.image + copies_[i].slot * kWord);
+  }
+  llvm::sort(outside_);
+  std::vector<Write> writes;
+  for (uint32_t i = 0; i < steps_.size(); ++i) {
+    const SoldStep& step = steps_[i];
+    if (step.kind > kSoldStepDistance || (step.kind == kSoldStepDistance && step.amount != 0)) {
+      return Fail("the runtime's step for ", subject_.Describe(step.place), " is malformed");
+    }
+    writes.push_back({step.place, i, Write::kStep});
+    if (step.kind == kSoldStepResolve || subject_.MemberAt(step.source) != kNoLibrary) continue;
+    slots_.push_back(step.source);
+    const Write* second = Outside(step.source + kWord);
+    if (second != nullptr && second->word == 1 && step.amount == 2 * kWord) {
+      writes.push_back({step.place + kWord, i, Write::kStep, 1});
+      slots_.push_back(step.source + kWord);
+    }
+  }
+  for (const Write& write : writes) Add(write);
+  return Ok();
+}
+
+const Write* Writes::Outside(uint64_t place) const {
+  const auto found = llvm::lower_bound(outside_, Write{place, 0, Write::kRela});
+  return found != outside_.end() && found->place == place ? &*found : nullptr;
+}
+
+Expected<Value> Writes::SlotValue(uint64_t slot) const {
+  const Write* write = Outside(slot);
+  if (write == nullptr || write->source > Write::kRela) {
+    return Fail("the runtime reads the slot at ", Hex(slot),
+                ", which the loader does not fill first");
+  }
+  return Evaluate(*write);
+}
+
+Expected<Value> Writes::Evaluate(const Write& write) const {
+  if (write.source <= Write::kPltRela) {
+    return DescriptorWord(models_.after.Of(kRoot, RelaOf(write), write.source == Write::kPltRela),
+                          write.word);
+  }
+  if (write.source == Write::kAddBias)
+    return AddressValue(subject_, subject_.merged->InitialValue(write.place));
+  if (write.source == Write::kImportCopy)
+    return SlotValue(subject_.tables.image + copies_[write.index].slot * kWord);
+
+  const SoldStep& step = steps_[write.index];
+  if (step.kind == kSoldStepResolve)
+    return Value{Value::kResolver, RelocKind::kAbsolute, kWord, step.source, step.amount};
+  const auto size = static_cast<uint32_t>(std::min<uint64_t>(step.amount, UINT32_MAX));
+  if (step.kind == kSoldStepCopy && Outside(step.source) == nullptr) {
+    Value value = AddressValue(subject_, step.source);
+    std::tie(value.kind, value.size) = std::pair(RelocKind::kCopy, size);
+    return value;
+  }
+  ASSIGN_OR_RETURN(Value value, SlotValue(step.source + write.word * kWord));
+  if (step.kind == kSoldStepDistance) {
+    std::tie(value.kind, value.size) = std::pair(RelocKind::kPcRelative32, 4);
+    value.offset -= step.place;
+  } else if (value.kind == RelocKind::kCopy) {
+    // The slot has the room that the program gave the variable; a shorter source leaves zeros.
+    if (size !=
+        subject_.merged->dynamic().symbols[RelaOf(*Outside(step.source)).getSymbol()].st_size)
+      value.size = ~size;
+  } else if (value.kind != RelocKind::kTlsDescriptor || size != 2 * kWord) {
+    value.size = size;
+  }
+  return value;
+}
+
+// The stubs have a segment to themselves, the only executable one after the members.
+Error Writes::CheckStubs(Accounted& accounted) {
+  const ElfFile& merged = *subject_.merged;
+  const Target& target = *subject_.closure.target;
+  const uint64_t got = merged.Tag(DT_PLTGOT).value_or(0);
+  const ArrayRef<Rela> plt = merged.dynamic().plt_rela;
+  std::vector<uint64_t> lazy_stubs;
+  for (const Phdr& load : merged.loads()) {
+    if ((load.p_flags & PF_X) == 0 || load.p_vaddr < subject_.manifest.members.back().addresses.end)
+      continue;
+    accounted.push_back(MemoryRange(load));
+    const bool has_header = ReadStub(target, merged.Contents(load), load.p_vaddr, got).has_value();
+    constexpr uint64_t kHeaderSize = 32;
+    if (!has_header && !AllZero(merged.Contents(load).take_front(kHeaderSize)))
+      return Fail("the stubs' header is damaged");
+    for (uint64_t at = load.p_vaddr + kHeaderSize; at < MemoryRange(load).end;) {
+      const std::optional<StubMeaning> stub = ReadStub(target, merged.BytesFrom(at), at, got);
+      if (stub && stub->kind == StubMeaning::kJump && Outside(stub->to) != nullptr) {
+        jumps_.emplace_back(at, stub->to);
+        slots_.push_back(stub->to);
+      } else if (stub && stub->kind == StubMeaning::kLazy && has_header &&
+                 stub->to == load.p_vaddr && stub->index == lazy_stubs.size()) {
+        lazy_stubs.push_back(at);
+      } else {
+        return Fail("the stub at ", Hex(at), " is damaged");
+      }
+      at += stub->size;
+    }
+  }
+  for (size_t i = 0; i < plt.size(); ++i) {
+    if (target.Kind(plt[i].getType()) != RelocKind::kCall) continue;
+    const uint64_t found = merged.InitialValue(plt[i].r_offset);
+    if (i >= lazy_stubs.size() || found != lazy_stubs[i]) {
+      return Differs(Cat("the lazy call at ", subject_.Describe(plt[i].r_offset),
+                         " would not reach the loader"),
+                     Cat("the stub for entry ", i), Hex(found));
+    }
+    accounted.push_back(Range::Sized(plt[i].r_offset, kWord));
+  }
+  if (plt.empty()) return Ok();
+  accounted.push_back(Range::Sized(got, kWord));
+  return Compare("the first word of the GOT", merged.RangeOf(PT_DYNAMIC).begin,
+                 merged.InitialValue(got));
+}
+
+std::optional<Value> Writes::ThroughStub(const Value& value) const {
+  const auto jump = llvm::lower_bound(jumps_, std::pair<uint64_t, uint64_t>(value.offset, 0));
+  if (jump == jumps_.end() || jump->first != value.offset ||
+      value != AddressValue(subject_, value.offset))
+    return std::nullopt;
+  Expected<Value> destination = Evaluate(*Outside(jump->second));
+  if (destination) return *destination;
+  llvm::consumeError(destination.takeError());
+  return std::nullopt;
+}
+
+// A resolver runs after all plain relocations, and after the resolvers of the libraries it needs.
+Error Writes::CheckOrder() const {
+  std::vector<size_t> rank(subject_.closure.size());
+  const ArrayRef<LibraryId> order = models_.before.process().start_order();
+  for (size_t i = 0; i < order.size(); ++i) rank[order[i]] = i + 1;
+  size_t reached = 0;
+  const auto advance = [&](uint64_t place, LibraryId whose) {
+    const size_t own = whose == kNoLibrary ? 0 : rank[whose];
+    if (own < std::exchange(reached, own))
+      return Fail("the word at ", subject_.Describe(place), " is relocated out of order");
+    return Ok();
+  };
+  for (const SoldStep& step : steps_) {
+    if (step.kind == kSoldStepResolve && subject_.MemberAt(step.place) == kNoLibrary)
+      continue;  // for a thunk or TLS
+    const LibraryId source = subject_.MemberAt(step.source);
+    RETURN_IF_ERROR(
+        advance(step.place, step.kind == kSoldStepCopy && source != kNoLibrary ? kRoot : source));
+  }
+  for (const ArrayRef<Rela> table :
+       {subject_.merged->dynamic().rela, subject_.merged->dynamic().plt_rela}) {
+    reached = 0;
+    for (const Rela& rela : subject_.boots() ? ArrayRef<Rela>() : table) {
+      const RelocKind kind = subject_.closure.target->Kind(rela.getType());
+      Value value;
+      if (kind > RelocKind::kIndirect)
+        value = models_.after.Of(models_.after.process().Binding(kRoot, rela, kind));
+      if (kind == RelocKind::kIndirect) value = models_.after.Of(kRoot, rela, false);
+      const bool members_resolver = value.base == Value::kResolver;
+      RETURN_IF_ERROR(advance(rela.r_offset,
+                              members_resolver ? subject_.MemberAt(value.identity) : kNoLibrary));
+    }
+  }
+  return Ok();
+}
+
+}  // namespace sold::check

@@ -1,0 +1,65 @@
+// Every write that the loader and the runtime make to the merged file's memory as it starts.
+#pragma once
+
+#include "check/value.h"
+
+namespace sold::check {
+
+struct Write {
+  enum Source : uint8_t { kRelative, kRela, kPltRela, kAddBias, kImportCopy, kStep };
+  uint64_t place;
+  uint32_t index;  // in the source's table
+  Source source;
+  uint8_t word = 0;  // 1 for the second word of a TLS descriptor
+
+  bool operator<(const Write& other) const { return place < other.place; }
+};
+
+class Writes {
+ public:
+  static Expected<Writes> Collect(const Models& models, Workers& workers, Accounted& accounted);
+  explicit Writes(const Models& models) : models_(models), subject_(models.subject) {}
+
+  // Those within a member, or with kNoLibrary those outside all members; sorted.
+  ArrayRef<Write> In(LibraryId member) const {
+    return member == kNoLibrary ? outside_ : in_member_[member];
+  }
+  const Write* Outside(uint64_t place) const;
+
+  // The words of a TLS descriptor are as DescriptorWord makes them.
+  Expected<Value> Evaluate(const Write& write) const;
+  // Whether the file's own bytes at the place are part of the result.
+  bool ReadsPlace(const Write& write, const Value& value) const {
+    return write.source == Write::kAddBias || (write.source == Write::kPltRela && value.lazy);
+  }
+  // Where a call to `value` ends up, if that is a jump stub.
+  std::optional<Value> ThroughStub(const Value& value) const;
+  // The places outside the members that only feed other writes or stubs.
+  const std::vector<uint64_t>& slots() const { return slots_; }
+
+ private:
+  Error AddLoaders();
+  Error AddRuntimes();
+  void Add(Write write);
+  Error CheckStubs(Accounted& accounted);
+  Error CheckOrder() const;
+  const Rela& RelaOf(const Write& write) const;
+  Expected<Value> SlotValue(uint64_t slot) const;
+
+  const Models& models_;
+  const Subject& subject_;
+  ArrayRef<SoldImportCopy> copies_;
+  ArrayRef<SoldStep> steps_;
+  std::vector<std::vector<Write>> in_member_;
+  std::vector<Write> outside_;
+  LibraryId last_member_ = kRoot;
+  std::vector<uint64_t> slots_;
+  std::vector<std::pair<uint64_t, uint64_t>> jumps_;  // each jump stub's address and slot, sorted
+};
+
+inline Value DescriptorWord(Value value, uint8_t word) {
+  if (value.kind == RelocKind::kTlsDescriptor) value.offset = value.offset * 2 + word;
+  return value;
+}
+
+}  // namespace sold::check

@@ -1,0 +1,26 @@
+// argv, as options and a command.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "sold/sold.h"
+
+namespace sold {
+
+struct CommandLine {
+  enum Command { kMerge, kCheck, kDryRun, kExplain, kList, kLocate, kHelp, kVersion };
+  Command command = kMerge;
+  std::string argument;  // the symbol to explain, or the address to locate
+  Options options;
+  bool verbose = false;
+  bool time = false;
+};
+
+Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& arguments);
+
+// The long names, without their dashes.
+std::vector<std::string> FlagNames();
+
+}  // namespace sold

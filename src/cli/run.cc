@@ -1,0 +1,95 @@
+#include "cli/run.h"
+
+#include <glog/logging.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "cli/command_line.h"
+#include "cli/help.h"
+#include "cli/terminal.h"
+#include "report/inspect.h"
+
+namespace sold {
+namespace {
+
+// The unfinished output has no name, so there is nothing to clean up.
+[[noreturn]] void Die(std::string_view message) {
+  std::ignore = write(STDERR_FILENO, message.data(), message.size());
+  _exit(1);
+}
+
+void TurnAccidentsIntoErrors() {
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGBUS,
+              [](int) { Die("sold: error: an input was truncated while it was being read\n"); });
+  std::set_new_handler([] { Die("sold: error: out of memory\n"); });
+  llvm::install_bad_alloc_error_handler(
+      [](void*, const char*, bool) { Die("sold: error: out of memory\n"); });
+}
+
+Error Print(Expected<std::string> text) {
+  if (!text) return text.takeError();
+  const bool written = std::fwrite(text->data(), 1, text->size(), stdout) == text->size() &&
+                       std::fflush(stdout) == 0;
+  return written || errno == EPIPE ? Ok()
+                                   : Fail("cannot write to standard output: ", LastSystemError());
+}
+
+Error Execute(Program program, CommandLine line, Terminal& terminal,
+              std::optional<Outcome>& outcome) {
+  Options& options = line.options;
+  if (line.command == CommandLine::kHelp)
+    return Print(program == Program::kSold ? SoldHelp() : RenamerHelp());
+  if (line.command == CommandLine::kVersion) return Print(Cat("sold ", SOLD_VERSION, "\n"));
+  if (program == Program::kRenamer) {
+    if (options.rename_mapping_file.empty()) return Fail("no --rename-mapping-file");
+    options.exclude_so = {""};  // every name starts so
+  }
+  switch (line.command) {
+    case CommandLine::kList:
+      return Print(ListManifest(options.input_file));
+    case CommandLine::kLocate:
+      if (options.input_file.empty()) return Fail("--locate needs a merged file after the address");
+      return Print(Locate(line.argument, options.input_file));
+    case CommandLine::kDryRun:
+      return Print(RunDryRun(options, terminal));
+    case CommandLine::kCheck: {
+      ASSIGN_OR_RETURN(outcome, RunCheck(options, terminal));
+      return Ok();
+    }
+    case CommandLine::kExplain:
+      RETURN_IF_ERROR(Print(RunExplain(options, line.argument, terminal)));
+      if (options.output_file.empty()) return Ok();
+      terminal.warnings.clear();  // the merge will give them again
+      terminal.notes.clear();
+      [[fallthrough]];
+    default: {
+      ASSIGN_OR_RETURN(outcome, RunMerge(options, terminal));
+      return Ok();
+    }
+  }
+}
+
+}  // namespace
+
+int Main(Program program, int argc, char** argv) {
+  const char* name = program == Program::kSold ? "sold" : "renamer";
+  FLAGS_logtostderr = true;
+  google::InitGoogleLogging(name);
+  TurnAccidentsIntoErrors();
+
+  Expected<CommandLine> line = ParseCommandLine({argv + std::min(argc, 1), argv + argc});
+  if (!line) return Terminal(name, false, false).Finish(line.takeError());
+  Terminal terminal(name, line->verbose, line->time);
+  std::optional<Outcome> outcome;
+  const int status = terminal.Finish(Execute(program, std::move(*line), terminal, outcome));
+  if (outcome) terminal.Conclude(*outcome);
+  return status;
+}
+
+}  // namespace sold

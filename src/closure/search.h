@@ -1,0 +1,78 @@
+// Finding a library's file as the loader would, without running anything.
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/mapped_file.h"
+#include "sold/sold.h"
+#include "target/target.h"
+
+namespace sold {
+
+enum class Libc { kGlibc, kMusl };
+
+// A file that asks for a library.
+struct Requester {
+  std::string name;
+  std::string origin;  // what $ORIGIN stands for
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+  bool no_default_folders = false;
+  const Requester* parent = nullptr;
+};
+
+// Somewhere that a library may be.
+struct Place {
+  enum Source { kPath, kRpath, kFlag, kEnvironment, kRunpath, kCustom, kCache, kDefault };
+  Source source = kPath;
+  std::string folder;
+  std::string entry;                 // the run path's own spelling of the folder
+  const Requester* owner = nullptr;  // whose run path that is
+
+  std::string Describe() const;
+};
+
+struct SearchResult {
+  std::unique_ptr<MappedFile> file;  // null if nothing was found
+  std::string path;
+  Place place;
+  std::vector<Place> tried;
+  std::vector<std::string> skipped;  // files that were passed over, each with its reason
+};
+
+class LibrarySearch {
+ public:
+  LibrarySearch(const Options& options, const Target& target, Libc libc);
+
+  // With `system_too`, the system is searched even if --custom-library-path stands in for it.
+  SearchResult Find(std::string_view name, const Requester& requester, bool system_too) const;
+
+  const std::string& sysroot() const { return sysroot_; }
+  // A path as the target system spells it, from one on this machine, and the reverse.
+  std::string TargetPath(const std::string& path) const;
+  std::string HostPath(std::string_view path) const;
+
+ private:
+  std::vector<Place> Places(const Requester& requester, bool system_too) const;
+  std::vector<std::string> Expand(std::string_view entry, const Requester& requester) const;
+  void AddRunPath(Place::Source source, const Requester& owner, std::vector<Place>& places) const;
+  bool Try(const std::string& path, SearchResult& result) const;
+
+  const Target& target_;
+  Libc libc_;
+  std::string sysroot_;
+  std::vector<std::string> flag_folders_;
+  std::vector<std::string> custom_folders_;
+  std::vector<std::string> environment_folders_;
+  std::vector<std::string> default_folders_;
+  llvm::StringMap<std::string> cache_;
+};
+
+// If `entry` begins with $ORIGIN, what follows that.
+std::optional<std::string_view> AfterOrigin(std::string_view entry);
+
+}  // namespace sold

@@ -1,0 +1,11 @@
+// Which libraries are merged, going by the flags and the defaults.
+#pragma once
+
+#include "closure/closure.h"
+
+namespace sold {
+
+// Loads the closure that `options` describe, and warns of flags that did not do what they say.
+Expected<Closure> SelectClosure(const Options& options, Warnings& warnings);
+
+}  // namespace sold

@@ -1,0 +1,261 @@
+#include "driver/advice.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+#include "closure/kept.h"
+#include "elf/sections.h"
+#include "output/headers.h"
+
+namespace sold {
+namespace {
+
+class Adviser {
+ public:
+  Adviser(const Options& options, const Closure& closure, const Bindings& bindings,
+          const Layout& layout, Warnings& warnings)
+      : options_(options),
+        closure_(closure),
+        bindings_(bindings),
+        index_(bindings.index),
+        layout_(layout),
+        warnings_(warnings) {}
+
+  void Run() {
+    ExportListEntries();
+    AppendedData();
+    ExecutableStack();
+    if (closure_.members.size() > 1) StaticTls();
+    DataBesideMembers();
+    MisledCollectors();
+    PluginsKeptNeeds();
+    ExportsThatMoveAhead();
+    KeptCallersOfMembers();
+    CycleThroughRoot();
+    StandInsWithoutExports();
+  }
+
+ private:
+  template <typename... Parts>
+  void Warn(const Parts&... parts) {
+    warnings_.push_back(Cat(parts...));
+  }
+
+  template <typename Predicate>
+  std::vector<std::string> NamesOf(Predicate predicate) const {
+    std::vector<std::string> names;
+    for (const Library& library : closure_.libraries) {
+      if (library.file && predicate(library)) names.push_back(library.name);
+    }
+    return names;
+  }
+
+  void ExportListEntries() {
+    std::vector<std::string> idle;
+    for (const std::string& entry : bindings_.export_rule.list) {
+      const std::optional<NameId> name = index_.Find(entry);
+      if (name && !bindings_.exports.Of(*name).empty()) continue;
+      const Globs pattern = llvm::cantFail(MakeGlobs({entry}));
+      if (IsPattern(entry) && llvm::any_of(bindings_.exports.all(), [&](const Offer& offer) {
+            return pattern.Matches(index_.Name(index_.NameOf(offer.definition)));
+          })) {
+        continue;
+      }
+      idle.push_back(entry);
+    }
+    if (!idle.empty())
+      Warn(options_.export_list, ": nothing to export matches ", JoinSome(idle, 8));
+    if (!options_.export_list.empty() && bindings_.export_rule.list.empty())
+      Warn(options_.export_list, " lists no symbol");
+  }
+
+  // Self-extracting programs keep an archive after the ELF file proper.
+  void AppendedData() {
+    const ElfFile& root = closure_.root();
+    const std::vector<InputSection> sections = ReadSections(root);
+    if (sections.empty()) return;
+    uint64_t end = root.header().e_shoff + sections.size() * sizeof(Shdr);
+    for (const InputSection& section : sections)
+      end = std::max(
+          end, section.contents.empty() ? 0 : section.header.sh_offset + section.contents.size());
+    for (const Phdr& load : root.loads())
+      end = std::max(end, load.p_filesz == 0 ? 0 : load.p_offset + load.p_filesz);
+    if (AllZero(root.bytes().drop_front(end))) return;
+    Warn(closure_[kRoot].name, " has ", HumanSize(root.bytes().size() - end),
+         " of data appended to it, which the output lacks",
+         Detail("hint", "merge first, and append it afterwards"));
+  }
+
+  // One initial-exec access makes the whole block static, and dlopen has little room for that.
+  void StaticTls() {
+    constexpr uint64_t kRoom = 1660;
+    constexpr uint64_t kMostAlignment = 64;
+    if (closure_.is_program() ||
+        (layout_.tls.size <= kRoom && layout_.tls.alignment <= kMostAlignment))
+      return;
+    std::set<LibraryId> eager;
+    for (const LibraryId id : closure_.members) {
+      for (const Rela& rela : closure_[id].file->dynamic().rela) {
+        if (closure_.target->Kind(rela.getType()) != RelocKind::kTlsStatic) continue;
+        const SymbolRef winner =
+            bindings_.references
+                .all()[bindings_.references.Position({id, rela.getSymbol()}, Use::kCall)]
+                .winner;
+        if (InMember(closure_, winner)) eager.insert(winner.library);
+      }
+    }
+    if (eager.empty()) return;
+    const std::vector<std::string> names =
+        NamesOf([&](const Library& library) { return eager.count(library.id) != 0; });
+    Warn("dlopen of the output may fail: it needs ", layout_.tls.size,
+         " bytes of static TLS, aligned to ", layout_.tls.alignment,
+         Detail("cause", "initial-exec TLS in ", JoinSome(names, 5),
+                " makes all members' TLS static"),
+         Detail("limit", "about ", kRoom, " bytes, aligned to ", kMostAlignment,
+                "; linking against the output is not affected"),
+         Detail("hint", "keep it outside with -e ", names.back(),
+                ", or raise glibc.rtld.optional_static_tls in GLIBC_TUNABLES"));
+  }
+
+  void ExecutableStack() {
+    const std::vector<std::string> names = NamesOf([&](const Library& library) {
+      return library.is_member() && WantsExecutableStack(*closure_.target, *library.file);
+    });
+    if (names.empty()) return;
+    Warn(JoinSome(names, 5), " asks for an executable stack, and so does the output",
+         closure_.is_program() ? "" : Detail("effect", "glibc 2.41 and later refuse to dlopen it"),
+         Detail("hint", "relink with -z noexecstack, or keep it outside with -e"));
+  }
+
+  void DataBesideMembers() {
+    constexpr std::pair<std::string_view, std::string_view> kKnown[] = {
+        {"librocblas.so", "ROCBLAS_TENSILE_LIBPATH"},
+        {"libhipblaslt.so", "HIPBLASLT_TENSILE_LIBPATH"}};
+    for (const LibraryId id : llvm::drop_begin(closure_.members)) {
+      for (const auto& [name, variable] : kKnown) {
+        if (!StartsWith(closure_[id].name, name)) continue;
+        Warn(closure_[id].name,
+             " looks for its kernels beside its own file, which is now the output",
+             Detail("hint", "set ", variable,
+                    ", put their folder beside the output, or keep it outside with -e"));
+      }
+    }
+  }
+
+  // Unwinders call dl_iterate_phdr too, but only for the unwind index; drivers, for their own
+  // notes.
+  void MisledCollectors() {
+    if (llvm::none_of(layout_.segments,
+                      [](const Segment& segment) { return segment.pieces.size() > 1; }))
+      return;
+    const std::vector<std::string> names = NamesOf([&](const Library& library) {
+      const KeptFamily* family = FamilyOf(library.name);
+      const bool sanitizer = Contains(library.name, "san.") || Contains(library.name, "san-");
+      return !library.is_member() && (family == nullptr || sanitizer) &&
+             !StartsWith(library.name, "libunwind") && library.file->Imports("dl_iterate_phdr");
+    });
+    if (names.empty()) return;
+    Warn(
+        JoinSome(names, 5),
+        " is kept, and dl_iterate_phdr will not show it the members' data as writable",
+        Detail("effect",
+               "a garbage collector would free live objects, and a leak checker report them"),
+        Detail(
+            "hint",
+            "merge it too, or keep more libraries outside with -e so that no segments are packed"));
+  }
+
+  void PluginsKeptNeeds() {
+    for (const LibraryId id : bindings_.needed) {
+      const Library& library = closure_[id];
+      if (library.loaded_at_start() || IsPartOfLibc(library.name)) continue;
+      Warn(library.name, " was needed only by a plugin, and is now needed at start-up",
+           Detail("needed by", library.loader()->Ancestry()),
+           Detail("hint", "accept that with --add-so ", library.name, ", or drop --add-plugin ",
+                  closure_[library.plugin].name));
+    }
+  }
+
+  static bool IsStrong(const Sym& symbol) {
+    return symbol.getBinding() == STB_GLOBAL && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF;
+  }
+
+  // A host that loaded the kept library before the member now finds the member's definition first.
+  void ExportsThatMoveAhead() {
+    std::map<std::pair<LibraryId, LibraryId>, std::vector<std::string>> clashes;
+    for (const Offer& entry : closure_.is_program() ? ArrayRef<Offer>() : bindings_.exports.all()) {
+      const NameId name = index_.NameOf(entry.definition);
+      if (index_.Offers(name).size() < 2 || entry.definition.library == kRoot ||
+          !IsStrong(SymbolOf(closure_, entry.definition)))
+        continue;
+      for (const Offer& other : index_.Offers(name)) {
+        if (closure_[other.file].is_member() || IsPartOfLibc(closure_[other.file].name) ||
+            !Winner(entry, {other.version}))
+          continue;
+        clashes[{entry.definition.library, other.file}].push_back(Demangle(index_.Name(name)));
+      }
+    }
+    for (const auto& [pair, symbols] : clashes) {
+      Warn(closure_[pair.first].name, " and the kept ", closure_[pair.second].name,
+           " define the same symbols; in a host that loads both, the merged ones may now win",
+           Detail("symbols", JoinSome(symbols, 5)),
+           Detail("hint", "make them private with --export=root or --export-list"));
+    }
+  }
+
+  // Kept libraries all start before any member.
+  void KeptCallersOfMembers() {
+    std::vector<size_t> rank(closure_.size());
+    for (size_t i = 0; i < bindings_.start_order.size(); ++i) rank[bindings_.start_order[i]] = i;
+    std::set<LibraryId> told;
+    for (const Reference& reference : bindings_.references.all()) {
+      const LibraryId user = reference.symbol.library;
+      if (InMember(closure_, reference.symbol) || !InMember(closure_, reference.winner) ||
+          rank[reference.winner.library] > rank[user] || FamilyOf(closure_[user].name) != nullptr ||
+          !IsStrong(SymbolOf(closure_, reference.winner)) || !told.insert(user).second) {
+        continue;
+      }
+      const std::string& member = closure_[reference.winner.library].name;
+      Warn("the kept ", closure_[user].name, " uses ", member,
+           ", and will now start before it and stop after it",
+           Detail("symbol", Demangle(index_.Name(index_.NameOf(reference.symbol)))),
+           Detail("hint", "if its constructors depend on that, keep ", member, " outside with -e"));
+    }
+  }
+
+  void CycleThroughRoot() {
+    const std::vector<std::string> names = NamesOf([&](const Library& library) {
+      return library.loaded_at_start() && llvm::is_contained(library.needs, kRoot);
+    });
+    if (names.empty() || closure_.is_program()) return;
+    Warn(JoinSome(names, 5),
+         " needs the root, so the order in which they start depended on the host",
+         Detail("effect", closure_[kRoot].name, " now starts last, as it does under dlopen"));
+  }
+
+  void StandInsWithoutExports() {
+    if (options_.stub_dir.empty() || bindings_.export_rule.others) return;
+    Warn("--stub-dir's stand-ins lead only to symbols that are exported",
+         Detail("hint", "use --export=all"));
+  }
+
+  const Options& options_;
+  const Closure& closure_;
+  const Bindings& bindings_;
+  const SymbolIndex& index_;
+  const Layout& layout_;
+  Warnings& warnings_;
+};
+
+}  // namespace
+
+Error Advise(const Options& options, const Closure& closure, const Bindings& bindings,
+             const Layout& layout, Warnings& warnings) {
+  RETURN_IF_ERROR(CheckUndefined(options, closure, bindings, warnings));
+  Adviser(options, closure, bindings, layout, warnings).Run();
+  SuggestPlugins(options, closure, warnings);
+  return Ok();
+}
+
+}  // namespace sold

@@ -1,0 +1,146 @@
+#include "driver/driver.h"
+
+#include "check/verify.h"
+#include "closure/selection.h"
+#include "driver/advice.h"
+#include "driver/side_files.h"
+#include "output/stand_ins.h"
+#include "output/writer.h"
+#include "report/explain.h"
+
+namespace sold {
+namespace {
+
+Expected<Closure> Load(const Options& options, Session& session) {
+  session.BeginPhase("load");
+  if (options.input_file.empty()) return Fail("no input file", Detail("hint", "give one with -i"));
+  RETURN_IF_ERROR(CheckSideFileNames(options));
+  ASSIGN_OR_RETURN(Closure closure, SelectClosure(options, session.warnings));
+  for (const std::string& name : options.add_so_if_exists) {
+    if (!llvm::is_contained(closure.added, name))
+      session.notes.push_back(name + " is not installed, and was not added");
+  }
+  for (const Library& library : closure.libraries) {
+    session.Trace(library.is_member() ? Cat("merging ", library.name, " from ", library.path)
+                                      : Cat("keeping ", library.name, ": ", library.kept_because));
+  }
+  return closure;
+}
+
+Error RequireOutput(const Options& options) {
+  return options.output_file.empty() ? Fail("no output file", Detail("hint", "give one with -o"))
+                                     : Ok();
+}
+
+Error StopAtWarnings(const Options& options, const Session& session) {
+  if (!options.fatal_warnings || session.warnings.empty()) return Ok();
+  return Fail("stopping at ", Count(session.warnings.size(), "warning", "warnings"),
+              ", as --fatal-warnings asks");
+}
+
+Outcome Summarize(const Closure& closure, uint64_t size, bool verified) {
+  return {closure.members.size() - 1, closure.size() - closure.members.size(), size, verified};
+}
+
+// Returns the stand-ins to write beside the file.
+Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closure,
+                                    const OutputFile& out, Workers& workers, Session& session) {
+  session.BeginPhase("layout");
+  ASSIGN_OR_RETURN(const Layout layout, PlanLayout(closure, options, workers));
+  Workers::Task copying = workers.Start(1, [&](size_t) {
+    return CopyReadOnly(closure, layout, out, [&](uint64_t offset) {
+      session.Progress(static_cast<double>(offset) / static_cast<double>(layout.file_end));
+    });
+  });
+  session.BeginPhase("resolve");
+  ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
+                   Resolve(closure, options, session.warnings));
+  session.BeginPhase("advise");
+  RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
+  RETURN_IF_ERROR(StopAtWarnings(options, session));
+  session.BeginPhase("relocate");
+  ASSIGN_OR_RETURN(const Fixups fixups, Relocate(closure, *bindings, layout, workers));
+  ASSIGN_OR_RETURN(const Linkage linkage, PlanLinkage(closure, *bindings, layout, fixups));
+  session.BeginPhase("tables");
+  const Plan plan = {options, closure, *bindings, layout, fixups, linkage};
+  ASSIGN_OR_RETURN(const Image image, BuildImage(plan, workers));
+  session.BeginPhase("write");
+  RETURN_IF_ERROR(WriteTheRest(plan, image, out));
+  RETURN_IF_ERROR(copying.Wait());
+  return PlanStandIns(plan);
+}
+
+}  // namespace
+
+Expected<Outcome> RunMerge(const Options& options, Session& session) {
+  ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
+  RETURN_IF_ERROR(RequireOutput(options));
+  RETURN_IF_ERROR(CheckNoInputIsReplaced(options, closure));
+  ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out,
+                   OutputFile::Create(options.output_file, closure.root().mapping().mode()));
+  std::vector<StandIn> stand_ins;
+  {
+    Workers workers(options.threads);
+    ASSIGN_OR_RETURN(stand_ins, Link(options, closure, *out, workers, session));
+    if (options.check_output) {
+      session.BeginPhase("verify");
+      RETURN_IF_ERROR(Verify(options, out->temporary_path(), workers, session.notes).takeError());
+    }
+  }
+  session.BeginPhase("install");
+  const Outcome outcome = Summarize(closure, out->Size(), options.check_output);
+  SideFiles side_files;
+  RETURN_IF_ERROR(side_files.AddDepfile(options, closure));
+  if (!options.report.empty()) {
+    ASSIGN_OR_RETURN(const MergeReport report,
+                     ReportOn(options, closure, out->temporary_path(), outcome.verified, session));
+    RETURN_IF_ERROR(side_files.AddReport(options, report));
+  }
+  if (!options.stub_dir.empty()) RETURN_IF_ERROR(WriteStandIns(options.stub_dir, stand_ins));
+  RETURN_IF_ERROR(out->Commit());
+  RETURN_IF_ERROR(side_files.Commit());
+  return outcome;
+}
+
+Expected<Outcome> RunCheck(const Options& options, Session& session, std::string* json) {
+  if (options.input_file.empty())
+    return Fail("no input file", Detail("hint", "give the original with -i"));
+  RETURN_IF_ERROR(RequireOutput(options));
+  RETURN_IF_ERROR(CheckSideFileNames(options));
+  session.BeginPhase("verify");
+  Workers workers(options.threads);
+  ASSIGN_OR_RETURN(const Closure closure,
+                   Verify(options, options.output_file, workers, session.notes));
+  ASSIGN_OR_RETURN(const MergeReport report,
+                   ReportOn(options, closure, options.output_file, true, session));
+  if (json != nullptr) *json = FormatJson(report);
+  SideFiles side_files;
+  RETURN_IF_ERROR(side_files.AddReport(options, report));
+  RETURN_IF_ERROR(side_files.Commit());
+  return Summarize(closure, report.output_size, true);
+}
+
+Expected<std::string> RunDryRun(const Options& options, Session& session) {
+  ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
+  Workers workers(options.threads);
+  ASSIGN_OR_RETURN(const Layout layout, PlanLayout(closure, options, workers));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
+                   Resolve(closure, options, session.warnings));
+  RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
+  RETURN_IF_ERROR(StopAtWarnings(options, session));
+  ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
+  SideFiles side_files;
+  RETURN_IF_ERROR(side_files.AddReport(options, report));
+  RETURN_IF_ERROR(side_files.Commit());
+  return FormatTree(report);
+}
+
+Expected<std::string> RunExplain(const Options& options, const std::string& symbol,
+                                 Session& session) {
+  ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
+                   Resolve(closure, options, session.warnings));
+  return Explain(closure, *bindings, symbol);
+}
+
+}  // namespace sold

@@ -1,0 +1,24 @@
+// What a run tells its caller as it goes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sold {
+
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  virtual void BeginPhase(std::string_view /*name*/) {}
+  // From 0 to 1. It may come from any thread.
+  virtual void Progress(double /*done*/) {}
+  // For --verbose.
+  virtual void Trace(const std::string& /*line*/) {}
+
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;  // worth saying, but nothing is wrong
+};
+
+}  // namespace sold

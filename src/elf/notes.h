@@ -1,0 +1,32 @@
+// ELF notes: build ids, GNU properties and the like.
+#pragma once
+
+#include <map>
+
+#include "elf/elf_file.h"
+
+namespace sold {
+
+struct Note {
+  std::string_view owner;
+  uint32_t type;
+  Bytes contents;
+  uint64_t alignment;
+  Range extent;  // header and padding included
+};
+
+// The notes in the file's segments. A damaged note ends its segment, as it does for the loader.
+std::vector<Note> ReadNotes(const ElfFile& file);
+std::optional<Note> FindNote(const ElfFile& file, std::string_view owner, uint32_t type);
+
+void AppendNote(Buffer& notes, std::string_view owner, uint32_t type, Bytes contents,
+                uint64_t alignment);
+
+// In hexadecimal; empty if there is none.
+std::string BuildId(const ElfFile& file);
+
+// The 32-bit GNU properties, by type.
+using Properties = std::map<uint32_t, uint32_t>;
+Properties ReadProperties(const ElfFile& file);
+
+}  // namespace sold

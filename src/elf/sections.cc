@@ -1,0 +1,55 @@
+#include "elf/sections.h"
+
+namespace sold {
+namespace {
+
+Expected<std::vector<InputSection>> ReadIntactSections(const ElfFile& file) {
+  const Ehdr& header = file.header();
+  constexpr std::string_view kWhat = "a section";
+  if (header.e_shentsize != sizeof(Shdr) || header.e_shstrndx >= header.e_shnum) {
+    return Fail("no section names");
+  }
+  std::vector<InputSection> sections(header.e_shnum);
+  for (size_t i = 0; i < sections.size(); ++i) {
+    Shdr& own = sections[i].header;
+    ASSIGN_OR_RETURN(own, ValueIn<Shdr>(file.bytes(), header.e_shoff + i * sizeof own, kWhat));
+    if (own.sh_addr >= kAddressLimit || own.sh_size >= kAddressLimit) return Fail("too large");
+    if (own.sh_type == SHT_NOBITS) continue;
+    ASSIGN_OR_RETURN(sections[i].contents,
+                     TableIn<uint8_t>(file.bytes(), own.sh_offset, own.sh_size, kWhat));
+  }
+  const Bytes names = sections[header.e_shstrndx].contents;
+  for (InputSection& section : sections) {
+    ASSIGN_OR_RETURN(section.name, StringIn(names, section.header.sh_name, kWhat));
+  }
+  return sections;
+}
+
+template <typename T>
+T OrNothing(Expected<T> value) {
+  if (value) return std::move(*value);
+  llvm::consumeError(value.takeError());
+  return {};
+}
+
+}  // namespace
+
+std::vector<InputSection> ReadSections(const ElfFile& file) {
+  return OrNothing(ReadIntactSections(file));
+}
+
+std::string_view StaticSymbols::Name(const Sym& symbol) const {
+  return OrNothing(StringIn(strings, symbol.st_name, "a name"));
+}
+
+StaticSymbols ReadStaticSymbols(ArrayRef<InputSection> sections) {
+  for (const InputSection& section : sections) {
+    if (section.header.sh_type != SHT_SYMTAB || section.header.sh_link >= sections.size()) continue;
+    const size_t count = section.contents.size() / sizeof(Sym);
+    return {OrNothing(TableIn<Sym>(section.contents, 0, count, ".symtab")),
+            sections[section.header.sh_link].contents};
+  }
+  return {};
+}
+
+}  // namespace sold

@@ -1,0 +1,58 @@
+// Unwind information.
+//
+// .eh_frame is a list of records. A CIE holds what many functions share, and each FDE describes
+// one function and names its CIE. PT_GNU_EH_FRAME points to an index, .eh_frame_hdr, whose rows
+// (function, FDE) are sorted for binary search. Pointers in both come in DW_EH_PE encodings.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "elf/elf_file.h"
+
+namespace sold {
+
+struct UnwindRow {
+  uint64_t function;
+  uint64_t fde;
+
+  bool operator<(const UnwindRow& other) const {
+    return function != other.function ? function < other.function : fde < other.fde;
+  }
+  bool operator==(const UnwindRow& other) const {
+    return function == other.function && fde == other.fde;
+  }
+};
+
+// The bytes from an address to the end of what is mapped there.
+using MemoryReader = llvm::function_ref<Bytes(uint64_t address)>;
+
+struct UnwindIndex {
+  uint64_t frames = 0;  // the address of .eh_frame; 0 if there is no index
+  std::vector<UnwindRow> rows;
+};
+
+// Where an index has no table, the unwinder walks the records, and so does this.
+Expected<UnwindIndex> ReadUnwindIndex(MemoryReader memory, uint64_t address);
+Expected<UnwindIndex> ReadUnwindIndex(const ElfFile& file);
+
+struct Cie {
+  uint8_t version = 0;
+  bool has_augmentation_data = false;
+  bool signal_frame = false;
+  uint8_t pointer_encoding = 0;
+  Bytes factors;  // code and data alignment, and the return address's column
+  Bytes instructions;
+};
+
+struct Fde {
+  uint64_t address;
+  uint64_t cie_address;
+  Range function;
+  Bytes instructions;
+};
+
+// Visits the records from `address` up to the end mark, or `end` if there is none.
+Error WalkFrames(MemoryReader memory, uint64_t address, uint64_t end,
+                 llvm::function_ref<void(const Cie&, const Fde&)> visit);
+
+}  // namespace sold

@@ -1,0 +1,69 @@
+// What a merged file says about itself. docs/formats.md describes the stored form.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "elf/elf_file.h"
+
+namespace sold {
+
+constexpr std::string_view kNoteOwner = "sold";
+constexpr uint32_t kManifestNoteType = 0x444c4f53;  // "SOLD"
+constexpr uint32_t kStubNoteType = 0x42555453;      // "STUB"
+constexpr int64_t kManifestFormat = 1;
+
+struct ManifestMember {
+  std::string name;
+  std::string build_id;
+  std::string digest;  // of the contents, where there is no build id
+  uint64_t size = 0;
+  uint64_t bias = 0;
+  Range addresses;  // in the output
+  uint64_t tls_offset = 0;
+  std::vector<std::string> aliases;  // the names that dlopen knows it by
+  bool plugin = false;               // loaded only by dlopen
+  bool starts = true;
+  bool stops = true;
+};
+
+struct ManifestOptions {
+  std::string exports = "all";  // or "root", or "list"
+  std::vector<std::string> export_list;
+  std::vector<std::string> rename_from;
+  std::vector<std::string> rename_to;
+  std::vector<std::string> add_so;
+  std::vector<std::string> add_plugins;
+  std::vector<std::string> exclude_so;
+  std::vector<std::string> include_so;
+  std::vector<std::string> only_so;
+  std::string soname;  // if it is not the root's
+  bool runpath_edited = false;
+  bool bind_functions = false;
+  bool fixed_address = false;
+};
+
+struct Manifest {
+  std::vector<ManifestMember> members;  // in load order, the root first
+  std::vector<std::string> kept;
+  ManifestOptions options;
+  uint64_t runtime_address = 0;
+  uint64_t runtime_size = 0;
+  std::string runtime_digest;
+  std::string run_path_digest;
+};
+
+std::string SerializeManifest(const Manifest& manifest);
+Expected<Manifest> ParseManifest(std::string_view text);
+
+bool IsMerged(const ElfFile& file);
+Expected<Manifest> ReadManifest(const ElfFile& file);
+
+// A merged program's segments as they are once it has started, if its headers say otherwise.
+Expected<ArrayRef<Phdr>> ReadTrueSegments(const ElfFile& file);
+
+// xxHash64, in hexadecimal.
+std::string Digest(Bytes bytes);
+
+}  // namespace sold

@@ -1,0 +1,144 @@
+#include "output/output_file.h"
+
+#include <fcntl.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Signals.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/path.h"
+
+namespace sold {
+namespace {
+
+std::string SiblingName(const std::string& folder) {
+  return JoinPath(folder, Cat(".sold-", getpid(), "-", llvm::sys::Process::GetRandomNumber()));
+}
+
+// Writing past the limit would raise SIGXFSZ, and a library should not change how that is handled.
+bool WithinSizeLimit(uint64_t size) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return true;
+  errno = EFBIG;
+  return false;
+}
+
+}  // namespace
+
+Error OutputFile::Failure() const { return Fail(path_, ": cannot write: ", LastSystemError()); }
+
+Expected<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path, unsigned mode) {
+  auto file = std::make_unique<OutputFile>();
+  file->path_ = path;
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) {
+    if (S_ISDIR(status.st_mode)) return Fail(path, ": cannot write: it is a directory (a folder)");
+    file->to_device_ = !S_ISREG(status.st_mode) || StartsWithAny(path, {"/dev/std", "/dev/fd/"});
+  }
+  const char* scratch = std::getenv("TMPDIR");
+  const std::string folder = !file->to_device_    ? FolderOf(path)
+                             : scratch != nullptr ? scratch
+                                                  : "/tmp";
+
+  // A file without a name leaves nothing behind, however the process ends.
+  if (access("/proc/self/fd", X_OK) == 0) {
+    file->fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    file->temporary_path_ = Cat("/proc/self/fd/", file->fd_);
+  }
+  if (file->fd_ < 0) {
+    file->temporary_path_ = SiblingName(folder);
+    llvm::sys::RemoveFileOnSignal(file->temporary_path_);
+    file->fd_ =
+        open(file->temporary_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode | 0600);
+    file->named_ = file->fd_ >= 0;
+  }
+  if (file->fd_ < 0) return file->Failure();
+  fchmod(file->fd_, mode | S_IRUSR);  // some file systems have no modes
+  return file;
+}
+
+OutputFile::~OutputFile() {
+  if (fd_ >= 0) close(fd_);
+  if (!named_) return;
+  unlink(temporary_path_.c_str());
+  llvm::sys::DontRemoveFileOnSignal(temporary_path_);
+}
+
+Error OutputFile::Write(uint64_t offset, Bytes bytes) const {
+  if (!WithinSizeLimit(offset + bytes.size())) return Failure();
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return Failure();
+    bytes = bytes.drop_front(written);
+    offset += written;
+  }
+  return Ok();
+}
+
+Error OutputFile::Copy(uint64_t offset, Bytes bytes, const MappedFile& source,
+                       int source_fd) const {
+  if (!WithinSizeLimit(offset + bytes.size())) return Failure();
+  off64_t from = bytes.data() - source.bytes().data();
+  auto to = static_cast<off64_t>(offset);
+  while (!bytes.empty() && source_fd >= 0) {
+    const ssize_t copied = copy_file_range(source_fd, &from, fd_, &to, bytes.size(), 0);
+    if (copied <= 0) break;  // as across file systems; a true failure will recur below
+    bytes = bytes.drop_front(copied);
+  }
+  return Write(to, bytes);
+}
+
+Error OutputFile::Resize(uint64_t size) const {
+  return WithinSizeLimit(size) && ftruncate(fd_, static_cast<off_t>(size)) == 0 ? Ok() : Failure();
+}
+
+uint64_t OutputFile::Size() const { return lseek(fd_, 0, SEEK_END); }
+
+Error OutputFile::Stream() const {
+  ASSIGN_OR_RETURN(const std::unique_ptr<MappedFile> contents, MappedFile::Open(temporary_path_));
+  const int device = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+  if (device < 0) return Failure();
+  const auto closer = llvm::make_scope_exit([&] { close(device); });
+  for (Bytes rest = contents->bytes(); !rest.empty();) {
+    const ssize_t written = write(device, rest.data(), rest.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) return Failure();
+    rest = rest.drop_front(written);
+  }
+  return Ok();
+}
+
+Error OutputFile::Commit() {
+  if (to_device_) return Stream();
+  // No signal may end the process while the file has only its temporary name.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const auto unblock =
+      llvm::make_scope_exit([&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
+  const std::string name = named_ ? temporary_path_ : SiblingName(FolderOf(path_));
+  if (!named_ &&
+      linkat(AT_FDCWD, temporary_path_.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+    return Failure();
+  }
+  // Network file systems report a failed write only now.
+  if (close(std::exchange(fd_, -1)) == 0 && rename(name.c_str(), path_.c_str()) == 0) return Ok();
+  Error failure = Failure();
+  unlink(name.c_str());
+  return failure;
+}
+
+Expected<std::unique_ptr<OutputFile>> StageFile(const std::string& path, Bytes contents,
+                                                unsigned mode) {
+  ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, OutputFile::Create(path, mode));
+  RETURN_IF_ERROR(file->Write(0, contents));
+  return file;
+}
+
+}  // namespace sold

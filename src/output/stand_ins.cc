@@ -1,0 +1,129 @@
+#include "output/stand_ins.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "elf/notes.h"
+#include "manifest/manifest.h"
+#include "output/gnu_hash.h"
+#include "output/headers.h"
+#include "output/versions.h"
+
+namespace sold {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+// One writable segment holds all of it; it has no code.
+Buffer StubLibrary(const Plan& plan, const Library& member) {
+  constexpr size_t kHeaders = 5;
+  Buffer file(sizeof(Ehdr) + kHeaders * sizeof(Phdr));
+  const auto add = [&](Bytes part) {
+    file.resize(AlignUp(file.size(), kWord));
+    AppendBytes(file, part);
+    return Range{file.size() - part.size(), file.size()};
+  };
+  Buffer notes = MergedPropertyNote(plan.closure);
+  const uint64_t property_size = notes.size();
+  AppendNote(notes, kNoteOwner, kStubNoteType, {}, kWord);
+  const Range note_range = add(notes);
+
+  StringTable strings;
+  std::vector<Dyn> dynamic = {{DT_NEEDED, strings.Intern(plan.Soname())},
+                              {DT_SONAME, strings.Intern(member.name)},
+                              {DT_SYMTAB, add(Buffer(sizeof(Sym))).begin},
+                              {DT_SYMENT, sizeof(Sym)},
+                              {DT_GNU_HASH, add(BuildGnuHash({}, 1).table).begin}};
+  std::vector<std::string_view> versions = {member.name};
+  for (const VersionDefinition& version : member.file->dynamic().version_definitions) {
+    if ((version.flags & VER_FLG_BASE) == 0) versions.push_back(version.name);
+  }
+  if (versions.size() > 1) {
+    dynamic.push_back({DT_VERDEF, add(EncodeVersionDefinitions(versions, strings)).begin});
+    dynamic.push_back({DT_VERDEFNUM, versions.size()});
+    dynamic.push_back({DT_VERSYM, add(Buffer(sizeof(uint16_t))).begin});
+  }
+  const Range string_range = add(strings.Take());
+  dynamic.insert(dynamic.end(),
+                 {{DT_STRTAB, string_range.begin}, {DT_STRSZ, string_range.size()}, {DT_NULL, 0}});
+  const Range dynamic_range = add(BytesOf(dynamic));
+
+  const auto header = [](uint32_t type, uint32_t flags, Range range, uint64_t alignment) {
+    return Phdr{type,        flags,        range.begin,  range.begin,
+                range.begin, range.size(), range.size(), alignment};
+  };
+  const std::array<Phdr, kHeaders> headers = {
+      header(PT_LOAD, PF_R | PF_W, {0, file.size()}, plan.closure.target->largest_page),
+      header(PT_DYNAMIC, PF_R | PF_W, dynamic_range, kWord),
+      header(PT_NOTE, PF_R, note_range, kWord),
+      header(property_size != 0 ? PT_GNU_PROPERTY : PT_NULL, PF_R,
+             Range::Sized(note_range.begin, property_size), kWord),
+      header(PT_GNU_STACK, PF_R | PF_W, {}, 16)};
+  Store(file.data(), BlankElfHeader(plan.closure.target->machine, kHeaders));
+  Store(&file[sizeof(Ehdr)], headers);
+  return file;
+}
+
+// Whether `path` is free, a dangling link, or a stand-in of either kind.
+bool MayReplace(const std::string& path, const Library& member) {
+  const std::optional<Inode> inode = InodeOf(path);
+  if (!inode) return true;
+  if (inode == member.file->mapping().inode()) return false;
+  auto file = ElfFile::Open(path);
+  if (!file) {
+    llvm::consumeError(file.takeError());
+    return false;
+  }
+  return fs::is_symlink_file(path) ? IsMerged(**file)
+                                   : FindNote(**file, kNoteOwner, kStubNoteType).has_value();
+}
+
+}  // namespace
+
+Expected<std::vector<StandIn>> PlanStandIns(const Plan& plan) {
+  const Options& options = plan.options;
+  std::vector<StandIn> stand_ins;
+  if (options.stub_dir.empty()) return stand_ins;
+  const std::string folder = RealPath(options.stub_dir);
+  const std::string output =
+      JoinPath(RealPath(FolderOf(options.output_file)), FileName(options.output_file));
+  for (const LibraryId id : plan.closure.members) {
+    const Library& member = plan.closure[id];
+    const std::string path = JoinPath(folder, member.name);
+    // The output answers to the root's soname itself, and a plugin's symbols are not exported.
+    if (id == kRoot || !member.loaded_at_start() || path == output) continue;
+    if (!MayReplace(path, member)) {
+      return Fail(JoinPath(options.stub_dir, member.name),
+                  ": exists, and is not a stand-in that sold wrote",
+                  Detail("hint", "give --stub-dir a folder that does not hold the libraries"));
+    }
+    if (plan.closure.is_program()) {
+      stand_ins.push_back({path, "", StubLibrary(plan, member)});
+    } else {
+      stand_ins.push_back({path, RelativePath(output, folder), {}});
+    }
+  }
+  return stand_ins;
+}
+
+Error WriteStandIns(const std::string& folder, ArrayRef<StandIn> stand_ins) {
+  if (const std::error_code error = fs::create_directories(folder, true, fs::all_all)) {
+    return Fail(folder, ": cannot create: ", error.message());
+  }
+  for (const StandIn& stand_in : stand_ins) {
+    if (stand_in.link_target.empty()) {
+      ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file,
+                       StageFile(stand_in.path, stand_in.contents, 0755));
+      RETURN_IF_ERROR(file->Commit());
+      continue;
+    }
+    unlink(stand_in.path.c_str());
+    if (symlink(stand_in.link_target.c_str(), stand_in.path.c_str()) != 0) {
+      return Fail(stand_in.path, ": cannot create: ", LastSystemError());
+    }
+  }
+  return Ok();
+}
+
+}  // namespace sold

@@ -1,0 +1,116 @@
+#include "report/inspect.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Format.h>
+
+#include "elf/notes.h"
+#include "elf/sections.h"
+#include "manifest/manifest.h"
+
+namespace sold {
+namespace {
+
+struct Merged {
+  std::unique_ptr<ElfFile> file;
+  Manifest manifest;
+};
+
+Expected<Merged> OpenMerged(const std::string& path) {
+  ASSIGN_OR_RETURN(std::unique_ptr<ElfFile> file, ElfFile::Open(path));
+  auto manifest = ReadManifest(*file);
+  if (!manifest) return About(path, manifest.takeError());
+  return Merged{std::move(file), std::move(*manifest)};
+}
+
+std::vector<std::string> Flags(const Manifest& manifest) {
+  const ManifestOptions& options = manifest.options;
+  std::vector<std::string> flags;
+  const auto each = [&](std::string_view flag, const std::vector<std::string>& values) {
+    for (const std::string& value : values) flags.push_back(Cat(flag, " ", value));
+  };
+  if (options.exports != "list") flags.push_back("--export=" + options.exports);
+  if (!options.export_list.empty() || options.exports == "list")
+    flags.push_back(Cat("--export-list (", Join(options.export_list, " "), ")"));
+  for (size_t i = 0; i < options.rename_from.size(); ++i)
+    flags.push_back(Cat("renamed ", options.rename_from[i], " to ", options.rename_to[i]));
+  each("--exclude-so", options.exclude_so);
+  each("--include-so", options.include_so);
+  each("--only-so", options.only_so);
+  each("--add-so", options.add_so);
+  each("--add-plugin", options.add_plugins);
+  if (!options.soname.empty()) flags.push_back("--soname " + options.soname);
+  if (options.runpath_edited) flags.emplace_back("an edited run path");
+  if (options.bind_functions) flags.emplace_back("--bind-functions");
+  if (options.fixed_address) flags.emplace_back("--fixed-address");
+  for (const ManifestMember& member : manifest.members) {
+    if (!member.starts) flags.push_back("--exclude-from-init " + member.name);
+    if (!member.stops) flags.push_back("--exclude-from-fini " + member.name);
+  }
+  return flags;
+}
+
+// The last symbol of `range` that starts at or before its end.
+std::string NearestSymbol(const ElfFile& file, Range range) {
+  const StaticSymbols tables[] = {{file.dynamic().symbols, file.dynamic().strings},
+                                  ReadStaticSymbols(ReadSections(file))};
+  const Sym* best = nullptr;
+  std::string_view name;
+  for (const StaticSymbols& table : tables) {
+    for (const Sym& symbol : table.symbols) {
+      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS ||
+          symbol.getType() == STT_TLS || symbol.st_value < range.begin ||
+          symbol.st_value > range.end || StartsWith(table.Name(symbol), "$")) {
+        continue;
+      }
+      if (best == nullptr ||
+          std::pair(symbol.st_value, symbol.st_size) > std::pair(best->st_value, best->st_size)) {
+        std::tie(best, name) = std::pair(&symbol, table.Name(symbol));
+      }
+    }
+  }
+  return best == nullptr ? "??" : Cat(Demangle(name), "+", Hex(range.end - best->st_value));
+}
+
+}  // namespace
+
+Expected<std::string> ListManifest(const std::string& path) {
+  ASSIGN_OR_RETURN(const Merged merged, OpenMerged(path));
+  std::string out = Cat(Printable(path), ": manifest format ", kManifestFormat, ", build id ",
+                        BuildId(*merged.file), "\n");
+  out += Cat("merged:\n  ", llvm::left_justify("addresses", 24), llvm::left_justify("bias", 13),
+             llvm::right_justify("size", 10), "  ", llvm::left_justify("build id", 42), "name\n");
+  for (const ManifestMember& member : merged.manifest.members) {
+    out += Cat(
+        "  ",
+        llvm::left_justify(Cat(Hex(member.addresses.begin), "-", Hex(member.addresses.end), " "),
+                           24),
+        llvm::left_justify(Hex(member.bias), 13),
+        llvm::format_decimal(static_cast<int64_t>(member.size), 10), "  ",
+        llvm::left_justify(Printable(member.build_id.empty() ? "none" : member.build_id) + " ", 42),
+        Printable(member.name), member.plugin ? " (plugin)\n" : "\n");
+  }
+  out += "kept: " + Printable(Join(merged.manifest.kept, ", ")) + "\n";
+  return out + "options: " + Printable(Join(Flags(merged.manifest), ", ")) + "\n";
+}
+
+Expected<std::string> Locate(const std::string& address, const std::string& path) {
+  llvm::StringRef digits = address;
+  digits.consume_front_insensitive("0x");
+  uint64_t at = 0;
+  if (digits.getAsInteger(16, at))
+    return Fail("--locate: '", address, "' is not a hexadecimal address");
+  ASSIGN_OR_RETURN(const Merged merged, OpenMerged(path));
+  for (const ManifestMember& member : merged.manifest.members) {
+    if (!member.addresses.Contains(at)) continue;
+    return Printable(Cat(member.name, " ", Hex(at - member.bias), " ",
+                         NearestSymbol(*merged.file, {member.addresses.begin, at}))) +
+           "\n";
+  }
+  if (merged.file->extent().Contains(at))
+    return Fail(path, ": ", Hex(at), " is in no member, but in what sold added");
+  return Fail(path, ": ", Hex(at), " is outside the file, which ends at ",
+              Hex(merged.file->extent().end),
+              Detail("hint", "subtract the address that the file was loaded at"));
+}
+
+}  // namespace sold

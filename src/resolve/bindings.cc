@@ -1,0 +1,117 @@
+#include "resolve/bindings.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "resolve/needed.h"
+#include "resolve/order.h"
+
+namespace sold {
+namespace {
+
+// The loader would refuse to start; merged, nobody would be left to check.
+Error CheckVersionsOfMembers(const Closure& closure) {
+  std::vector<llvm::StringSet<>> defined(closure.size());
+  for (const LibraryId id : closure.members) {
+    for (const VersionDefinition& version : closure[id].file->dynamic().version_definitions) {
+      defined[id].insert(version.name);
+    }
+  }
+  for (const LibraryId id : closure.members) {
+    for (const VersionNeed& need : closure[id].file->dynamic().version_needs) {
+      const Library* source = closure.Named(need.file);
+      if (source == nullptr || defined[source->id].empty() || (need.flags & VER_FLG_WEAK) != 0 ||
+          defined[source->id].contains(need.name)) {
+        continue;
+      }
+      return Fail(source->path, ": version ", need.name, " not found",
+                  Detail("needed by", closure[id].Ancestry()),
+                  Detail("hint", "give the folder of a newer ", source->name, " with -L"));
+    }
+  }
+  return Ok();
+}
+
+Error CheckRenames(const Closure& closure, const SymbolIndex& index, Warnings& warnings) {
+  for (const Rename& rename : closure.renames.all()) {
+    const std::optional<NameId> name = index.Find(rename.to);
+    if (!name) {
+      warnings.push_back(Cat(rename.where, ": no merged library has the symbol ", rename.from));
+      continue;
+    }
+    const auto defines = [&](const std::string& original) {
+      return llvm::find_if(index.Offers(*name), [&](const Offer& offer) {
+        return closure[offer.file].is_member() &&
+               closure[offer.file].file->SymbolName(offer.definition.index) == original;
+      });
+    };
+    const Offer* end = index.Offers(*name).end();
+    if (rename.from == rename.to || defines(rename.from) == end || defines(rename.to) == end)
+      continue;
+    return Fail(
+        rename.where, ": the new name collides with an existing symbol",
+        Detail("renamed", rename.from, ", defined by ", closure[defines(rename.from)->file].name),
+        Detail("existing", rename.to, ", defined by ", closure[defines(rename.to)->file].name));
+  }
+  return Ok();
+}
+
+// Kept libraries are not rewritten, so their lookups must come out as they did.
+void WarnOfChangedBindings(const Closure& closure, const Bindings& bindings, Warnings& warnings) {
+  for (const Reference& reference : bindings.references.all()) {
+    if (InMember(closure, reference.symbol) || reference.rule != Rule::kGlobalScope) continue;
+    const NameId name = bindings.index.NameOf(reference.symbol);
+    const VersionId version = bindings.index.VersionOf(reference.symbol);
+    const SymbolRef now = bindings.exports.Lookup(name, {version, reference.use});
+    if (now == reference.winner) continue;
+    // A weak definition is one of several equal copies, and a PLT entry leads to the function.
+    if (now && (SymbolOf(closure, reference.winner).getBinding() == STB_WEAK ||
+                SymbolOf(closure, now).st_shndx == SHN_UNDEF)) {
+      continue;
+    }
+    warnings.push_back(
+        Cat(closure[reference.symbol.library].name, " will bind ",
+            DescribeSymbol(bindings.index.Name(name), bindings.index.VersionName(version)),
+            " differently", Detail("before", closure[reference.winner.library].name),
+            Detail("after", now ? closure[now.library].name : "nothing"),
+            Detail("hint", "export it, or keep its library outside with -e")));
+  }
+}
+
+std::vector<SymbolRef> FindThunks(const Closure& closure, const References& references) {
+  std::vector<SymbolRef> thunks;
+  for (const Reference& reference : references.all()) {
+    if (closure.is_program() && !InMember(closure, reference.symbol) &&
+        InMember(closure, reference.winner) &&
+        SymbolOf(closure, reference.winner).getType() == STT_GNU_IFUNC) {
+      thunks.push_back(reference.winner);
+    }
+  }
+  return thunks;
+}
+
+}  // namespace
+
+Bindings::Bindings(const Closure& closure, ExportRule rule)
+    : export_rule(std::move(rule)),
+      start_order(StartOrder(closure)),
+      index(closure),
+      references(closure, index, start_order),
+      exports(closure, index, references, export_rule) {}
+
+Expected<std::unique_ptr<Bindings>> Resolve(const Closure& closure, const Options& options,
+                                            Warnings& warnings) {
+  if (closure.libc == Libc::kGlibc) RETURN_IF_ERROR(CheckVersionsOfMembers(closure));
+  ASSIGN_OR_RETURN(ExportRule rule, ExportRule::From(options));
+  auto bindings = std::make_unique<Bindings>(closure, std::move(rule));
+  RETURN_IF_ERROR(CheckRenames(closure, bindings->index, warnings));
+  ASSIGN_OR_RETURN(bindings->imports, PlanImports(closure, bindings->index, bindings->references,
+                                                  bindings->exports, options.bind_functions));
+  bindings->needed = PlanNeeded(closure, bindings->index, bindings->imports);
+  bindings->run_path = PlanRunPath(closure, bindings->needed, options, warnings);
+  bindings->thunks = FindThunks(closure, bindings->references);
+  WarnOfChangedBindings(closure, *bindings, warnings);
+  return bindings;
+}
+
+}  // namespace sold

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: 0BSD
+// Finishes the loader's work: page permissions, relocations, IFUNC resolvers and RELRO.
+#include "runtime/runtime.h"
+
+typedef uint64_t UnalignedWord __attribute__((aligned(1)));
+typedef uint32_t UnalignedHalf __attribute__((aligned(1)));
+
+enum { kMadvisePopulateWrite = 23 };
+
+static uint64_t RoundToPage(uint64_t address, bool up, uint64_t page) {
+  return (address + (up ? page - 1 : 0)) & -page;
+}
+
+// There is no auxiliary vector within reach, but mprotect rejects an address within a page.
+static uint64_t PageSize(void) {
+  const uint64_t aligned = RoundToPage(Bias() + sold_tables.image, true, kLargestPage);
+  uint64_t size = 4096;
+  while (size < kLargestPage && SystemCall(kSysMprotect, aligned + size, 0, 0, 0) != 0) size *= 2;
+  return size;
+}
+
+static void Protect(struct SoldArray table, uint64_t page) {
+  const struct SoldProtection* range = At(table.address);
+  for (uint64_t i = 0; i < table.count; ++i, ++range) {
+    const uint64_t begin = RoundToPage(range->begin, range->rounding & kSoldBeginUp, page);
+    const uint64_t end = RoundToPage(range->end, range->rounding & kSoldEndUp, page);
+    if (begin >= end) continue;
+    if (SystemCall(kSysMprotect, Bias() + begin, end - begin, range->protection, 0) != 0) {
+      static const char kMessage[] = "sold runtime: mprotect failed; cannot set up merged code\n";
+      SystemCall(kSysWrite, 2, (uint64_t)kMessage, sizeof kMessage - 1, 0);
+      SystemCall(kSysExitGroup, 127, 0, 0, 0);
+    }
+  }
+}
+
+// One call costs less than a fault for each page. It is only advice, and older kernels decline it.
+static void FaultIn(uint64_t page) {
+  const struct SoldArray* range = At(sold_tables.written_pages.address);
+  for (uint64_t i = 0; i < sold_tables.written_pages.count; ++i, ++range) {
+    const uint64_t begin = RoundToPage(range->address, false, page);
+    const uint64_t size = range->address + range->count - begin;
+    if (SystemCall(kSysMadvise, Bias() + begin, size, kMadvisePopulateWrite, 0) != 0) return;
+  }
+}
+
+// An even entry is an address. An odd one is a bitmap of the 63 words that follow.
+static void AddBias(void) {
+  const uint64_t bias = Bias();
+  const uint64_t* entry = At(sold_tables.relative.address);
+  uint64_t* next = At(sold_tables.image);
+  for (uint64_t i = 0; i < sold_tables.relative.count; ++i, ++entry) {
+    if ((*entry & 1) == 0) {
+      next = At(*entry);
+      *next++ += bias;
+      continue;
+    }
+    for (uint64_t bits = *entry >> 1; bits != 0; bits &= bits - 1) {
+      next[__builtin_ctzl(bits)] += bias;
+    }
+    next += 63;
+  }
+}
+
+static void CopyImports(void) {
+  uint64_t* words = At(sold_tables.image);
+  const struct SoldImportCopy* copy = At(sold_tables.import_copies.address);
+  for (uint64_t i = 0; i < sold_tables.import_copies.count; ++i, ++copy) {
+    words[copy->place] = words[copy->slot];
+  }
+}
+
+static void TakeSteps(uint64_t first, uint64_t second) {
+  const struct SoldStep* step = At(sold_tables.steps.address);
+  for (uint64_t i = 0; i < sold_tables.steps.count; ++i, ++step) {
+    void* place = At(step->place);
+    void* source = At(step->source);
+    if (step->kind == kSoldStepCopy) {
+      Copy(place, source, step->amount);
+    } else if (step->kind == kSoldStepResolve) {
+      const uint64_t chosen = ((uint64_t(*)(uint64_t, uint64_t))source)(first, second);
+      *(UnalignedWord*)place = chosen + step->amount;
+    } else {
+      *(UnalignedHalf*)place = (uint32_t)(*(uint64_t*)source - (uint64_t)place);
+    }
+  }
+}
+
+void PrepareMemory(uint64_t resolver_first, uint64_t resolver_second) {
+  const uint64_t page = PageSize();
+  Protect(sold_tables.protections, page);
+  FaultIn(page);
+  AddBias();
+  CopyImports();
+  TakeSteps(resolver_first, resolver_second);
+  Protect(sold_tables.seals, page);
+}
+
+// The loader takes this for an IFUNC resolver, and passes what members' resolvers expect. Nothing
+// has run by then that could call into a member, not even the loader's own malloc.
+uint64_t sold_boot(uint64_t first, uint64_t second) {
+  PrepareMemory(first, second);
+  return 0;
+}

@@ -1,0 +1,26 @@
+// Disassembles stubs for the verifier. It shares nothing with the code that writes them.
+#pragma once
+
+#include <optional>
+
+#include "target/target.h"
+
+namespace sold {
+
+struct StubMeaning {
+  enum Kind {
+    kJump,    // jumps to the address in the word at `to`
+    kLazy,    // names entry `index` of DT_JMPREL and goes to `to`
+    kHeader,  // enters the loader's resolver through the GOT
+  };
+  Kind kind;
+  uint64_t size;
+  uint64_t to = 0;
+  uint64_t index = 0;
+};
+
+// Nothing, unless every byte of `code` up to the stub's size is part of such a stub.
+std::optional<StubMeaning> ReadStub(const Target& target, Bytes code, uint64_t address,
+                                    uint64_t got);
+
+}  // namespace sold

@@ -1,0 +1,83 @@
+// What differs between machines. No file outside this folder names one.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "elf/types.h"
+
+namespace sold {
+
+// What a dynamic relocation computes. S is the symbol, A the addend and P the place.
+enum class RelocKind : uint8_t {
+  kNone,
+  kRelative,       // bias + A
+  kIndirect,       // what the resolver at bias + A returns
+  kAbsolute,       // S + A
+  kGot,            // S + A, in a GOT slot
+  kCall,           // S + A, behind a PLT entry; may be bound at the first call
+  kCopy,           // the bytes at S
+  kTlsModule,      // the number of S's TLS block
+  kTlsOffset,      // S + A within that block
+  kTlsStatic,      // S + A from the thread pointer
+  kTlsDescriptor,  // two words: a function that finds S + A, and its argument
+  kAbsolute32,     // S + A
+  kPcRelative32,   // S + A - P
+  kSize32,         // the size of S, + A
+  kSize64,
+  kUnknown,
+};
+
+inline bool IsTls(RelocKind kind) {
+  return kind >= RelocKind::kTlsModule && kind <= RelocKind::kTlsDescriptor;
+}
+
+// How many bytes it writes. For kCopy, that depends on the symbol.
+inline uint64_t Width(RelocKind kind) {
+  if (kind >= RelocKind::kAbsolute32 && kind <= RelocKind::kSize32) return 4;
+  return kind == RelocKind::kTlsDescriptor ? 2 * kWord : kWord;
+}
+
+struct Target {
+  struct Relocation {
+    uint32_t type;
+    RelocKind kind;
+  };
+
+  uint16_t machine;
+  std::string_view name;   // as in multiarch folder names and $PLATFORM
+  int32_t ld_cache_flags;  // mark this machine's entries in ld.so.cache
+  uint64_t largest_page;   // that a kernel for it may use
+  ArrayRef<Relocation> relocations;
+  bool slots_take_addends;  // whether kGot and kCall add A
+  // TLS blocks lie below the thread pointer, or above it and this many reserved bytes.
+  bool tls_below_thread_pointer;
+  uint64_t thread_header_size;
+  bool stack_executable_by_default;  // without PT_GNU_STACK
+  uint32_t and_property;             // a GNU property that holds only if it does for every member
+  uint32_t or_property;              // one that holds if it does for any; 0 if there is none
+  uint8_t no_lazy_binding_mark;  // the bit of st_other for calls that the lazy resolver would spoil
+
+  RelocKind Kind(uint32_t type) const {
+    for (const Relocation& relocation : relocations) {
+      if (relocation.type == type) return relocation.kind;
+    }
+    return RelocKind::kUnknown;
+  }
+  int64_t Addend(const Rela& rela, RelocKind kind) const {
+    const bool slot = kind == RelocKind::kGot || kind == RelocKind::kCall;
+    return slot && !slots_take_addends ? 0 : rela.r_addend;
+  }
+  uint32_t Type(RelocKind kind) const;
+  std::string TypeName(uint32_t type) const;
+};
+
+const Target& X86_64();
+const Target& AArch64();
+
+// Null for a machine that sold does not know.
+const Target* FindTarget(uint16_t machine);
+std::string KnownTargets();
+
+}  // namespace sold
