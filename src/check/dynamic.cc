@@ -109,9 +109,7 @@ Error CheckNeeded(const Models& models) {
       return Differs("the root's run path is not kept", entry, run_path);
     }
   }
-  Requester output = static_cast<const Requester&>(closure[kRoot]);
-  output.rpath = dynamic.rpath;
-  output.runpath = dynamic.runpath;
+  const Requester output = closure[kRoot].WithRunPath(run_path, dynamic.rpath.has_value());
 
   std::vector<LibraryId> listed;
   for (const std::string_view name : dynamic.needed) {

@@ -152,7 +152,7 @@ Error Process::Load(Graph needs, ArrayRef<LibraryId> plugins, Workers& workers) 
   // A library's host has loaded libc already.
   global_ = open(kRoot);
   std::stable_partition(global_.begin() + 1, global_.end(), [&](LibraryId id) {
-    return !closure.is_program() && StartsWithAny(closure[id].name, {"libc.so", "libc.musl"});
+    return !closure.is_program() && closure[id].is_libc();
   });
   global_rank_.assign(files_.size(), kOutOfScope);
   for (uint32_t rank = 0; rank < global_.size(); ++rank) global_rank_[global_[rank]] = rank;

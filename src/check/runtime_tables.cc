@@ -118,8 +118,11 @@ class TableChecker {
     expected.flags = (library->is_member() ? kSoldMember : 0) |
                      (library->loaded_at_start() ? 0 : kSoldLoadedLater);
     if (!library->is_member()) expected.flags = entry.flags & kSoldLoadedLater;
+    if (library->is_libc() && !closure_.is_program()) expected.flags |= kSoldHostsLibc;
     if (const ManifestMember* claim = subject_.claims[library->id]) {
       const DynamicTables& dynamic = library->file->dynamic();
+      if (subject_.is_glibc() && (dynamic.flags & DF_SYMBOLIC) != 0)
+        expected.flags |= kSoldSymbolic;
       const auto moved = [&](uint64_t address) { return address == 0 ? 0 : address + claim->bias; };
       const auto array = [&](Range range) {
         return SoldArray{moved(range.begin), range.size() / kWord};

@@ -28,6 +28,9 @@ struct Library : Requester {
 
   bool is_member() const { return kept_because.empty(); }
   bool loaded_at_start() const { return plugin == kNoLibrary; }
+  bool is_libc() const {
+    return id != kRoot && loaded_at_start() && StartsWithAny(name, {"libc.so", "libc.musl"});
+  }
   const Library* loader() const { return static_cast<const Library*>(parent); }
   // "libc.so.6 <- libbase.so <- libtop.so"
   std::string Ancestry() const;

@@ -45,6 +45,13 @@ std::optional<std::string_view> AfterOrigin(std::string_view entry) {
   return length != 0 ? std::optional(entry.substr(length)) : std::nullopt;
 }
 
+Requester Requester::WithRunPath(std::string_view path, bool inherited) const {
+  const std::optional<std::string> some(path);
+  const std::optional<std::string> none;
+  return {name,  origin, inherited ? some : none, inherited ? none : some, no_default_folders,
+          parent};
+}
+
 std::string Place::Describe() const {
   switch (source) {
     case kRpath:

@@ -23,6 +23,9 @@ struct Requester {
   std::optional<std::string> runpath;
   bool no_default_folders = false;
   const Requester* parent = nullptr;
+
+  // The same file, with `path` as its DT_RPATH or its DT_RUNPATH.
+  Requester WithRunPath(std::string_view path, bool inherited) const;
 };
 
 // Somewhere that a library may be.

@@ -33,6 +33,7 @@ class Adviser {
     ExportsThatMoveAhead();
     KeptCallersOfMembers();
     CycleThroughRoot();
+    UnderlinkedDestructors();
     StandInsWithoutExports();
   }
 
@@ -49,6 +50,10 @@ class Adviser {
       if (library.file && predicate(library)) names.push_back(library.name);
     }
     return names;
+  }
+
+  bool StartsBefore(LibraryId a, LibraryId b) const {
+    return bindings_.start_rank[a] < bindings_.start_rank[b];
   }
 
   void ExportListEntries() {
@@ -206,13 +211,12 @@ class Adviser {
 
   // Kept libraries all start before any member.
   void KeptCallersOfMembers() {
-    std::vector<size_t> rank(closure_.size());
-    for (size_t i = 0; i < bindings_.start_order.size(); ++i) rank[bindings_.start_order[i]] = i;
     std::set<LibraryId> told;
     for (const Reference& reference : bindings_.references.all()) {
       const LibraryId user = reference.symbol.library;
       if (InMember(closure_, reference.symbol) || !InMember(closure_, reference.winner) ||
-          rank[reference.winner.library] > rank[user] || FamilyOf(closure_[user].name) != nullptr ||
+          StartsBefore(user, reference.winner.library) ||
+          FamilyOf(closure_[user].name) != nullptr ||
           !IsStrong(SymbolOf(closure_, reference.winner)) || !told.insert(user).second) {
         continue;
       }
@@ -232,6 +236,31 @@ class Adviser {
     Warn(JoinSome(names, 5),
          " needs the root, so the order in which they start depended on the host",
          Detail("effect", closure_[kRoot].name, " now starts last, as it does under dlopen"));
+  }
+
+  // Under dlopen, glibc stops a library before one that it has bound to, even if it does not need
+  // it. Every library has one destructor from the compiler; this is about those with more.
+  void UnderlinkedDestructors() {
+    const auto has_destructors = [&](SymbolRef symbol) {
+      return InMember(closure_, symbol) &&
+             closure_[symbol.library].file->dynamic().fini_array.size() > kWord;
+    };
+    for (const Reference& reference :
+         closure_.is_program() ? ArrayRef<Reference>() : bindings_.references.all()) {
+      const LibraryId user = reference.symbol.library;
+      const LibraryId owner = reference.winner.library;
+      if (owner == kRoot || !has_destructors(reference.symbol) ||
+          !has_destructors(reference.winner) || !StartsBefore(user, owner) ||
+          index_.Offers(index_.NameOf(reference.symbol)).size() != 1 ||
+          !closure_[user].loaded_at_start() || llvm::is_contained(closure_[user].needs, owner)) {
+        continue;
+      }
+      return Warn(closure_[user].name, " uses ", closure_[owner].name,
+                  " without needing it, and will stop after it even under dlopen",
+                  Detail("symbol", Demangle(index_.Name(index_.NameOf(reference.symbol)))),
+                  Detail("hint", "if its destructors depend on that, link it against ",
+                         closure_[owner].name));
+    }
   }
 
   void StandInsWithoutExports() {

@@ -119,10 +119,11 @@ Error ElfFile::CheckOtherSegments() {
   return Ok();
 }
 
-// A library may have an interpreter too, as libcap and Qt do.
+// A library may have an interpreter too, as libcap and Qt do, and pam_cap even lacks a soname.
+// Linkers make DT_DEBUG for programs alone.
 bool ElfFile::is_program() const {
   return is_fixed() || (dynamic_.flags_1 & DF_1_PIE) != 0 ||
-         (!interpreter_.empty() && dynamic_.soname.empty());
+         (!interpreter_.empty() && dynamic_.soname.empty() && Tag(DT_DEBUG));
 }
 
 const Phdr* ElfFile::Find(uint32_t type) const {

@@ -174,13 +174,10 @@ class LayoutPlanner {
                   Detail("hint", "keep some libraries outside with -e"));
     }
     layout_.file_end = AssignOffsets(layout_.segments, layout_.head.bytes.size(), layout_.page);
-    for (Segment& segment : layout_.segments) {
+    for (const Segment& segment : layout_.segments) {
       for (const Piece& piece : segment.pieces) {
         if (piece.member == kNoLibrary) layout_.unwind_index = piece;
       }
-      // valgrind reads a file's symbols at its first readable and writable mapping, and ignores
-      // all code after that. Write-only is the same to the processor, and the runtime corrects it.
-      if (layout_.packed && segment.flags == (PF_R | PF_W)) segment.flags = PF_W;
     }
     return Ok();
   }

@@ -36,6 +36,8 @@ std::vector<Phdr> BuildProgramHeaders(const Plan& plan, ArrayRef<Segment> tail, 
   const bool runs = !head.interpreter.empty();
   if (runs) add_in_head(PT_PHDR, Range::Sized(sizeof(Ehdr), sizeof(Phdr)), kWord);
   add_in_head(PT_INTERP, head.interpreter, 1);
+  // valgrind looks for code only where the loader's first mapping, which spans the file, is
+  // executable; so the runtime is in the first segment.
   // The loader aligns the whole file to the largest alignment that it sees. Asking for that here,
   // at offset zero, costs no padding.
   add(PT_LOAD, PF_R | PF_X, Range::Sized(layout.base, head.bytes.size()), 0,

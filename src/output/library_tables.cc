@@ -15,10 +15,13 @@ SoldArray FunctionArray(Range array, uint64_t bias) {
 SoldLibrary Describe(const Plan& plan, const Library& library) {
   SoldLibrary entry{};
   entry.flags = library.loaded_at_start() ? 0 : kSoldLoadedLater;
+  if (library.is_libc() && !plan.closure.is_program()) entry.flags |= kSoldHostsLibc;
   if (!library.is_member()) return entry;
   const DynamicTables& dynamic = library.file->dynamic();
   const uint64_t bias = plan.layout.bias[library.id];
   entry.flags |= kSoldMember;
+  if (plan.closure.libc == Libc::kGlibc && (dynamic.flags & DF_SYMBOLIC) != 0)
+    entry.flags |= kSoldSymbolic;
   entry.bias = bias;
   entry.begin = library.file->extent().begin + bias;
   entry.end = library.file->extent().end + bias;

@@ -70,7 +70,8 @@ class StaticSymbolCollector {
 
  private:
   void Add(const Library& member, Sym symbol, std::string_view name) {
-    if (name.empty()) return;
+    // These two are taken to be the file's own.
+    if (name.empty() || name == "_DYNAMIC" || name == "_GLOBAL_OFFSET_TABLE_") return;
     symbol = sections_.Moved(plan_.layout, member.id, symbol);
     symbol.st_name = strings_.Append(name);
     if (!plan_.bindings.export_rule.Covers(member.id, name)) symbol.setBinding(STB_LOCAL);

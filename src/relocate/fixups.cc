@@ -47,8 +47,7 @@ struct Context {
   const Closure& closure;
   const Bindings& bindings;
   const Layout& layout;
-  std::vector<uint32_t> start_rank;  // by library
-  std::vector<bool> binds_now;       // by library
+  std::vector<bool> binds_now;  // by library
 };
 
 // Within one member's turn: what it copies, then its resolvers for itself, then for symbols.
@@ -120,7 +119,7 @@ class MemberRelocator {
   }
 
   uint32_t Turn(LibraryId id, Stage stage) const {
-    return context_.start_rank[id] * kStages + stage;
+    return context_.bindings.start_rank[id] * kStages + stage;
   }
 
   Error Add(const Rela& rela, bool is_plt) {
@@ -315,11 +314,7 @@ std::vector<bool> MembersThatBindNow(const Closure& closure, const Bindings& bin
 
 Expected<Fixups> Relocate(const Closure& closure, const Bindings& bindings, const Layout& layout,
                           Workers& workers) {
-  Context context = {closure, bindings, layout, std::vector<uint32_t>(closure.size()),
-                     MembersThatBindNow(closure, bindings)};
-  for (uint32_t rank = 0; rank < bindings.start_order.size(); ++rank) {
-    context.start_rank[bindings.start_order[rank]] = rank;
-  }
+  const Context context = {closure, bindings, layout, MembersThatBindNow(closure, bindings)};
   Fixups fixups(closure.size());
   RETURN_IF_ERROR(workers.ForEach(closure.members.size(), [&](size_t i) {
     const Library& member = closure[closure.members[i]];

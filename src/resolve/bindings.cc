@@ -64,11 +64,10 @@ void WarnOfChangedBindings(const Closure& closure, const Bindings& bindings, War
     const VersionId version = bindings.index.VersionOf(reference.symbol);
     const SymbolRef now = bindings.exports.Lookup(name, {version, reference.use});
     if (now == reference.winner) continue;
-    // A weak definition is one of several equal copies, and a PLT entry leads to the function.
-    if (now && (SymbolOf(closure, reference.winner).getBinding() == STB_WEAK ||
-                SymbolOf(closure, now).st_shndx == SHN_UNDEF)) {
-      continue;
-    }
+    // C++ has many equal copies of an inline function, and a PLT entry leads to the function.
+    const bool inline_copy = SymbolOf(closure, reference.winner).getBinding() == STB_WEAK &&
+                             StartsWith(bindings.index.Name(name), "_Z");
+    if (now && (inline_copy || SymbolOf(closure, now).st_shndx == SHN_UNDEF)) continue;
     warnings.push_back(
         Cat(closure[reference.symbol.library].name, " will bind ",
             DescribeSymbol(bindings.index.Name(name), bindings.index.VersionName(version)),
@@ -95,9 +94,12 @@ std::vector<SymbolRef> FindThunks(const Closure& closure, const References& refe
 Bindings::Bindings(const Closure& closure, ExportRule rule)
     : export_rule(std::move(rule)),
       start_order(StartOrder(closure)),
+      start_rank(closure.size()),
       index(closure),
       references(closure, index, start_order),
-      exports(closure, index, references, export_rule) {}
+      exports(closure, index, references, export_rule) {
+  for (uint32_t rank = 0; rank < start_order.size(); ++rank) start_rank[start_order[rank]] = rank;
+}
 
 Expected<std::unique_ptr<Bindings>> Resolve(const Closure& closure, const Options& options,
                                             Warnings& warnings) {

@@ -12,6 +12,7 @@ struct Bindings {
 
   ExportRule export_rule;
   std::vector<LibraryId> start_order;  // kept libraries included
+  std::vector<uint32_t> start_rank;    // by library: its place in that
   SymbolIndex index;
   References references;
   ExportTable exports;

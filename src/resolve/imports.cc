@@ -84,7 +84,10 @@ class ImportPlanner {
       if (const SymbolNumber symbol = SymbolFor(import, reference.use)) return Route{symbol, {}};
     }
     if (inside || (!reference.winner && own.weak)) return Route();
-    if (!reference.winner) return Route{Add(own), {}};
+    // The loader takes a version that the file itself defines, and nothing links against a program.
+    const bool still_right =
+        exports_.Lookup(name, {own.version, reference.use}) == reference.winner;
+    if (!reference.winner || (still_right && closure_.is_program())) return Route{Add(own), {}};
     return Fail(
         "one file cannot keep ", closure_[reference.symbol.library].name, "'s binding of ",
         DescribeSymbol(index_.Name(name), index_.VersionName(own.version)),

@@ -20,10 +20,7 @@ void Visit(const Closure& closure, LibraryId id, std::vector<bool>& seen,
 std::vector<LibraryId> ScopeOrder(const Closure& closure) {
   std::vector<LibraryId> order(closure.size());
   std::iota(order.begin(), order.end(), kRoot);
-  const auto libc = llvm::find_if(order, [&](LibraryId id) {
-    return closure[id].loaded_at_start() && id != kRoot &&
-           StartsWithAny(closure[id].name, {"libc.so", "libc.musl"});
-  });
+  const auto libc = llvm::find_if(order, [&](LibraryId id) { return closure[id].is_libc(); });
   if (!closure.is_program() && libc != order.end()) std::rotate(&order[1], &*libc, &*libc + 1);
   return order;
 }

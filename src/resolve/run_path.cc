@@ -113,9 +113,7 @@ class RunPathPlanner {
 // Repeats the search from the output. A run path that the user edited is the user's affair.
 void WarnOfOtherFiles(const Closure& closure, ArrayRef<LibraryId> needed, const RunPath& plan,
                       Warnings& warnings) {
-  Requester output = static_cast<const Requester&>(closure[kRoot]);
-  output.rpath = output.runpath = std::nullopt;
-  (plan.inherited ? output.rpath : output.runpath) = plan.path;
+  const Requester output = closure[kRoot].WithRunPath(plan.path, plan.inherited);
   for (size_t i = 0; i < needed.size(); ++i) {
     const Library& library = closure[needed[i]];
     if (!library.file || library.place.source == Place::kFlag) continue;

@@ -77,7 +77,7 @@ static void LoadAndStart(uint32_t opened, bool global) {
     StateOf(State()->loaded_later)->load_log = list[i];
     __atomic_add_fetch(&State()->loaded_later, 1, __ATOMIC_RELEASE);
   }
-  DependenciesFirst(list, count, order);
+  DependenciesFirst(list, count, order, false);
   char** environment = Imports()[kSoldEnviron] ? *(char***)Imports()[kSoldEnviron] : NULL;
   for (uint32_t i = 0; i < count; ++i) {
     // What is opened starts last, even in a cycle. A program starts only through its entry point.
@@ -97,6 +97,8 @@ static void* OpenMember(uint32_t number, int mode) {
 
   const bool ready = later ? !global && __atomic_load_n(&StateOf(number)->opened, __ATOMIC_ACQUIRE)
                            : __atomic_load_n(&State()->all_started, __ATOMIC_ACQUIRE);
+  __atomic_store_n(&State()->any_asked_for, 1, __ATOMIC_RELAXED);
+  __atomic_store_n(&StateOf(number)->asked_for, 1, __ATOMIC_RELAXED);
   if (!ready) {
     Lock();
     if ((mode & kRtldNoLoad) != 0 && !IsLoaded(number)) {

@@ -105,18 +105,26 @@ static void* SearchHandle(uint32_t number, const struct Query* query) {
   return NotFound(query, number);
 }
 
-// The first definition in the scope of the member that holds `code`, or in the part after it.
-static const struct SoldSymbol* SearchScope(uint64_t code, bool after, const struct Query* query) {
-  uint32_t caller = 0;
-  while (caller < LibraryCount() &&
-         !(Library(caller)->begin <= code - Bias() && code - Bias() < Library(caller)->end)) {
-    ++caller;
+static bool FindCaller(const void* code, uint32_t* caller) {
+  const uint64_t address = (uint64_t)code - Bias();
+  for (*caller = 0; *caller < LibraryCount(); ++*caller) {
+    if (Library(*caller)->begin <= address && address < Library(*caller)->end) return true;
   }
-  if (caller == LibraryCount()) return NULL;
+  return false;
+}
+
+// The first definition in a member's scope, or in the part of it after that member.
+static const struct SoldSymbol* SearchScope(uint32_t caller, bool after,
+                                            const struct Query* query) {
   const uint32_t opener = StateOf(caller)->opener;
 
-  uint32_t list[2 * LibraryCount()];
+  uint32_t list[2 * LibraryCount() + 2];
   uint32_t count = 0;
+  for (uint32_t i = 0; i < LibraryCount() && !after && count == 0; ++i) {
+    if ((Library(i)->flags & kSoldHostsLibc) == 0) continue;
+    list[count++] = 0;
+    list[count++] = i;
+  }
   for (uint32_t i = 0; i < LibraryCount() && !(after && opener != 0); ++i) {
     const bool global = __atomic_load_n(&StateOf(i)->global, __ATOMIC_RELAXED);
     if (global || (Library(i)->flags & kSoldLoadedLater) == 0) list[count++] = i;
@@ -127,6 +135,18 @@ static const struct SoldSymbol* SearchScope(uint64_t code, bool after, const str
   return FindInList(list + first, count - first, query);
 }
 
+// What the loader finds in the global scope, unless that is a kept library's definition, which a
+// member's private one used to come before.
+static void* AskHost(const struct Query* query) {
+  void* found = AskLoader(RTLD_DEFAULT, query);
+  for (uint32_t i = 0; i < LibraryCount() && found != NULL; ++i) {
+    const bool rival = (Library(i)->flags & kSoldMember) == 0 && FindIn(i, query) != NULL;
+    if (rival && AskKeptLibrary(i, query) == found) return NULL;
+  }
+  if (found != NULL) ClearError();
+  return found;
+}
+
 // False if the question is the loader's alone.
 static bool Answer(void* handle, const char* name, const char* version, void* code, void** answer) {
   if (!IsHandle(handle) && handle != RTLD_DEFAULT && handle != RTLD_NEXT) return false;
@@ -135,9 +155,13 @@ static bool Answer(void* handle, const char* name, const char* version, void* co
     *answer = SearchHandle((uint32_t)((struct SoldHandle*)handle - Handle(0)), &query);
     return true;
   }
-  const struct SoldSymbol* symbol = SearchScope((uint64_t)code, handle == RTLD_NEXT, &query);
+  uint32_t caller = 0;
+  if (!FindCaller(code, &caller)) return false;
+  const bool self_first = handle == RTLD_DEFAULT && (Library(caller)->flags & kSoldSymbolic) != 0;
+  const struct SoldSymbol* own = self_first ? FindIn(caller, &query) : NULL;
+  const struct SoldSymbol* symbol = own ? own : SearchScope(caller, handle == RTLD_NEXT, &query);
   if (symbol == NULL || symbol->kind == kSoldSymbolKept) return false;
-  *answer = handle == RTLD_DEFAULT ? AskLoader(handle, &query) : NULL;  // a host comes first
+  *answer = handle == RTLD_DEFAULT && own == NULL ? AskHost(&query) : NULL;
   if (*answer == NULL) *answer = AddressOf(symbol, &query);
   return true;
 }

@@ -49,7 +49,7 @@ void PrepareMemory(uint64_t resolver_first, uint64_t resolver_second);
 
 // order.c. Lists have room for every library.
 uint32_t BreadthFirst(uint32_t from, uint32_t* list);
-void DependenciesFirst(const uint32_t* list, uint32_t count, uint32_t* order);
+void DependenciesFirst(const uint32_t* list, uint32_t count, uint32_t* order, bool at_exit);
 
 // start.c
 void StartLibrary(uint32_t number, char** environment);

@@ -51,8 +51,9 @@ __asm__(
     ".globl sold_entry\n.hidden sold_entry\n.type sold_entry, %function\nsold_entry:\n"
     "  .cfi_startproc\n" SOLD_ENTRY_CODE "  .cfi_endproc\n");
 
-// With plugins, the loader would sort all that it has loaded afresh.
-static void StopWithPlugins(uint32_t loaded_later) {
+// After a dlopen, the loader would sort all that it has loaded afresh.
+static void StopAfterDlopen(void) {
+  const uint32_t loaded_later = __atomic_load_n(&State()->loaded_later, __ATOMIC_ACQUIRE);
   uint32_t list[LibraryCount()];
   uint32_t order[LibraryCount()];
   uint32_t count = 0;
@@ -60,7 +61,7 @@ static void StopWithPlugins(uint32_t loaded_later) {
     if ((Library(i)->flags & kSoldLoadedLater) == 0) list[count++] = i;
   }
   for (uint32_t i = 0; i < loaded_later; ++i) list[count++] = StateOf(i)->load_log;
-  DependenciesFirst(list, count, order);
+  DependenciesFirst(list, count, order, true);
   const bool root_first = sold_tables.flags == kSoldIsProgram;
   if (root_first) StopLibrary(0);
   for (; count > 0; --count) {
@@ -69,9 +70,8 @@ static void StopWithPlugins(uint32_t loaded_later) {
 }
 
 void sold_stop(void) {
-  const uint32_t loaded_later = __atomic_load_n(&State()->loaded_later, __ATOMIC_ACQUIRE);
-  if (loaded_later != 0) {
-    StopWithPlugins(loaded_later);
+  if (__atomic_load_n(&State()->any_asked_for, __ATOMIC_RELAXED)) {
+    StopAfterDlopen();
     return;
   }
   const uint32_t* order = At(sold_tables.start_order.address);

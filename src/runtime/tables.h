@@ -77,7 +77,12 @@ struct SoldStep {
   uint64_t amount;
 };
 
-enum { kSoldMember = 1, kSoldLoadedLater = 2 };
+enum {
+  kSoldMember = 1,
+  kSoldLoadedLater = 2,
+  kSoldSymbolic = 4,
+  kSoldHostsLibc = 8,  // comes right after a library root in the global scope
+};
 
 // Every library of the closure, in load order. Kept ones have only names, needs and symbols.
 struct SoldLibrary {
@@ -151,7 +156,8 @@ struct SoldHandle {
 
 struct SoldLibraryState {
   uint8_t started;
-  uint8_t opened;
+  uint8_t asked_for;  // by dlopen
+  uint8_t opened;     // and all its constructors have returned
   uint8_t global;
   uint32_t opener;    // 1 + the library whose dlopen loaded this one
   uint32_t load_log;  // entry i of the list of libraries loaded later
@@ -165,7 +171,8 @@ struct SoldState {
   uint32_t lock;
   uint32_t lock_depth;
   uint32_t loaded_later;
-  uint64_t all_started;
+  uint32_t all_started;
+  uint32_t any_asked_for;
 };
 
 static inline uint64_t SoldHandlesOffset(uint64_t libraries) {

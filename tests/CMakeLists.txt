@@ -1,0 +1,6 @@
+if(SOLD_FUZZ)
+  add_executable(sold_fuzz fuzz/target.cc)
+  target_link_libraries(sold_fuzz PRIVATE sold_core)
+  target_link_options(sold_fuzz PRIVATE -fsanitize=fuzzer)
+  return()
+endif()

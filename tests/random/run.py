@@ -1,0 +1,211 @@
+#!/usr/bin/env python3
+"""Builds random closures, runs them unmerged and merged, and compares what they print.
+
+Each runs as a program, as a linked library and as a library opened with dlopen. They must agree,
+unless sold warned of that kind of difference, or refused for a reason in docs/limits.md.
+"""
+
+import argparse
+import collections
+import concurrent.futures
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from closure import Closure, Generator, Unit
+
+EXCUSES = "will bind .* differently|define the same symbols|static TLS"
+HOST = """
+void *dlopen(const char*, int), *dlsym(void*, const char*);
+int dlclose(void*);
+int main(int argc, char** argv) {
+  void* handle = dlopen(argv[1], 1);
+  if (handle) ((void (*)(void))dlsym(handle, "report_l0"))();
+  return !handle || (argc > 2 && dlclose(handle));
+}
+"""
+
+
+class Unusable(Exception):
+    """A linker or the loader rejects the unmerged closure."""
+
+
+class Machine:
+    def __init__(self, target: str, scratch: Path):
+        native = target == os.uname().machine
+        self.target = target
+        self.cc = "gcc" if native else f"{target}-linux-gnu-gcc"
+        self.run = [] if native else [f"qemu-{target}", "-L", f"/usr/{target}-linux-gnu"]
+        self.search = [] if native else ["-L", f"/usr/{target}-linux-gnu/lib"]
+        self.scratch = scratch
+        self.linkers = []
+        for linker in "bfd", "gold", "lld", "mold":
+            path = shutil.which(f"{target}-linux-gnu-ld.{linker}")
+            path = path or shutil.which(f"ld.{linker}")
+            if path:
+                (scratch / linker).mkdir()
+                (scratch / linker / "ld").symlink_to(path)
+                self.linkers.append(linker)
+        self.host = scratch / "host"
+        subprocess.run([self.cc, "-x", "c", "-", "-o", self.host, "-ldl"], input=HOST, text=True,
+                       check=True)
+
+
+class Trial:
+    def __init__(self, sold: Path, machine: Machine, closure: Closure, folder: Path):
+        self.sold, self.machine, self.closure, self.folder = sold, machine, closure, folder
+
+    def call(self, command: list) -> subprocess.CompletedProcess:
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
+                              errors="replace", timeout=60)
+
+    def cc(self, *arguments) -> None:
+        if self.call([self.machine.cc, *arguments]).returncode != 0:
+            raise Unusable
+
+    def link(self, unit: Unit, output: str, *flags: str) -> None:
+        self.cc(f"-B{self.machine.scratch / unit.linker}", f"{unit.name}.o", "-o", output,
+                "-Wl,--no-as-needed", *unit.link_flags, *flags)
+
+    def build(self) -> None:
+        """Each library is linked against drafts of the others, which allows cycles."""
+        closure = self.closure
+        libraries = closure.libraries + closure.plugins
+        for name in "in", "draft", "unversioned":
+            (self.folder / name).mkdir()
+        for unit in libraries + [closure.program, closure.client]:
+            source = self.folder / (unit.name + (".cc" if unit.cxx else ".c"))
+            source.write_text(unit.source)
+            self.cc("-c", "-O1", "-w", "-fexceptions", "-fno-builtin", "-fPIC",
+                    *unit.compile_flags, source)
+        shared = {}
+        for unit in libraries:
+            shared[unit.name] = ["-shared", f"-Wl,-soname,lib{unit.name}.so"]
+            if unit.versions:
+                (self.folder / f"{unit.name}.map").write_text(unit.version_script)
+                shared[unit.name].append(f"-Wl,--version-script={unit.name}.map")
+            self.link(unit, f"draft/lib{unit.name}.so", "-nostdlib", *shared[unit.name])
+            if any(unit.name in u.needs for u in libraries if u.linked_before_versions):
+                self.cc("-shared", "-nostdlib", "-x", "c", os.devnull, "-o",
+                        f"unversioned/lib{unit.name}.so")
+        for unit in libraries:
+            self.link(unit, f"in/lib{unit.name}.so", *shared[unit.name], "-Wl,-rpath,$ORIGIN",
+                      "-Lunversioned" if unit.linked_before_versions else "-Ldraft",
+                      *(f"-l{need}" for need in unit.needs), *["-lstdc++"][:unit.cxx])
+        for unit in closure.program, closure.client:
+            self.link(unit, f"in/{unit.name}", "-Ldraft", "-Wl,-rpath,$ORIGIN", "-pthread",
+                      "-Wl,--allow-shlib-undefined", *(f"-l{need}" for need in unit.needs))
+
+    def merge(self, root: str, flags: list[str]) -> tuple[subprocess.CompletedProcess, set[str]]:
+        """Fills out/ with the merged root and the kept libraries, and no member."""
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        (self.folder / "out").mkdir()
+        for name in self.closure.kept:
+            flags = flags + ["-e", f"lib{name}.so"]
+        for unit in self.closure.plugins:
+            flags = flags + ["--add-plugin", f"lib{unit.name}.so"]
+        result = self.call([self.sold, f"in/{root}", "-o", f"out/{root}", "--check-output",
+                            "--report", "report.json", *self.machine.search, *flags])
+        kept = set()
+        if result.returncode == 0:
+            for library in json.loads((self.folder / "report.json").read_text())["libraries"]:
+                if library["status"] == "kept" and (self.folder / "in" / library["name"]).exists():
+                    shutil.copy(self.folder / "in" / library["name"], self.folder / "out")
+                    kept.add(library["name"][3:-3])
+            shutil.copy(self.folder / "in/client", self.folder / "out")
+        return result, kept
+
+    def compare(self, command: list, merge: subprocess.CompletedProcess, kept: set[str]) -> str:
+        # Under dlopen, glibc also orders destructors by the bindings that happen to have been
+        # made. Merged members stop as they would have if the root had been linked.
+        reordered = command[0] == self.machine.host and "relocation dependency" in self.call(
+            ["env", "LD_DEBUG=files", *self.machine.run, command[0], "in/libl0.so"]).stderr
+
+        def run(side: str) -> tuple[int, list[str]]:
+            result = self.call(self.machine.run + [str(word).format(side) for word in command])
+            lines = result.stdout.splitlines()
+            if reordered:
+                stops = [line for line in lines if line.startswith("stop ")]
+                lines = [line for line in lines if line not in stops] + sorted(stops)
+            # Kept libraries start before all members, so only the members' order counts.
+            aside = [line for line in lines if re.fullmatch(r"(start|stop) \w+", line)
+                     and line.split()[1] in kept]
+            return result.returncode, [line for line in lines if line not in aside] + sorted(aside)
+
+        before = run("in")
+        if before[0] != 0:
+            return "unusable"
+        if "one file cannot keep" in merge.stderr:
+            return "refused"
+        if merge.returncode != 0:
+            return f"FAILED to merge:\n{merge.stderr}"
+        after = run("out")
+        if before == after:
+            return "agree"
+        if re.search(EXCUSES, merge.stderr):
+            return "differ, as sold warned"
+        pairs = [(a, b) for a, b in zip(before[1] + ["(end)"], after[1] + ["(end)"]) if a != b]
+        return f"FAILED: {command[:2]} exits with {after[0]}; before and after: {pairs[:3]}"
+
+    def run(self) -> list[str]:
+        try:
+            self.build()
+        except Unusable:
+            return ["unusable"]
+        closure = self.closure
+        merged = self.merge("program", closure.flags + closure.program_flags)
+        verdicts = [self.compare(["{}/program"], *merged)]
+        merged = self.merge("libl0.so", closure.flags)
+        verdicts.append(self.compare(["{}/client"], *merged))
+        if not closure.plugins:  # whose scope and lifetime would be the host's to decide
+            verdicts.append(self.compare([self.machine.host, "{}/libl0.so"], *merged))
+            verdicts.append(self.compare([self.machine.host, "{}/libl0.so", "close"], *merged))
+        return verdicts
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sold", type=Path)
+    parser.add_argument("--first", type=int, default=1, help="the first seed")
+    parser.add_argument("--count", type=int, default=40)
+    parser.add_argument("--target", default=os.uname().machine)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="copy failing closures here")
+    arguments = parser.parse_args()
+    if arguments.target != os.uname().machine and not all(map(shutil.which, (
+            f"qemu-{arguments.target}", f"{arguments.target}-linux-gnu-g++"))):
+        print("no cross compiler or qemu")
+        return 77
+
+    counts: collections.Counter[str] = collections.Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+        machine = Machine(arguments.target, Path(scratch))
+
+        def attempt(seed: int) -> list[str]:
+            closure = Generator(seed, machine.target, machine.linkers).closure()
+            with tempfile.TemporaryDirectory() as folder:
+                verdicts = Trial(arguments.sold.resolve(), machine, closure, Path(folder)).run()
+                if arguments.keep and any(v.startswith("FAILED") for v in verdicts):
+                    shutil.copytree(folder, arguments.keep / str(seed), dirs_exist_ok=True)
+            return verdicts
+
+        seeds = range(arguments.first, arguments.first + arguments.count)
+        with concurrent.futures.ThreadPoolExecutor(arguments.jobs) as pool:
+            for seed, verdicts in zip(seeds, pool.map(attempt, seeds)):
+                counts["closures that ran"] += set(verdicts) != {"unusable"}
+                for verdict in verdicts:
+                    failed = verdict.startswith("FAILED")
+                    counts["FAILED" if failed else verdict] += 1
+                    if failed:
+                        print(f"seed {seed}: {verdict}", flush=True)
+    print(", ".join(f"{verdict}: {count}" for verdict, count in sorted(counts.items())))
+    return int(counts["FAILED"] > 0 or counts["closures that ran"] * 2 < arguments.count)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
