@@ -4,3 +4,50 @@ if(SOLD_FUZZ)
   target_link_options(sold_fuzz PRIVATE -fsanitize=fuzzer)
   return()
 endif()
+
+find_package(GTest)
+if(NOT GTest_FOUND)
+  message(STATUS "GoogleTest was not found, so there are no tests; scripts/test installs it")
+  return()
+endif()
+
+add_library(sold_sample MODULE unit/sample.c)
+set_target_properties(sold_sample PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS LINKER:--hash-style=both)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cc)
+add_executable(sold_unit_tests ${unit_tests})
+add_dependencies(sold_unit_tests sold_sample)
+target_link_libraries(sold_unit_tests PRIVATE sold_cli GTest::gtest_main)
+target_compile_definitions(sold_unit_tests PRIVATE SOLD_SOURCE="${PROJECT_SOURCE_DIR}/src"
+                           SOLD_SAMPLE="$<TARGET_FILE:sold_sample>")
+add_test(NAME unit COMMAND sold_unit_tests)
+
+add_executable(sold_replay fuzz/replay.cc fuzz/target.cc)
+target_link_libraries(sold_replay PRIVATE sold_core)
+
+# Adds each case in the folders, with the folder as its label. A variant runs them again with
+# other settings for tests/run-case.
+function(add_cases)
+  cmake_parse_arguments(arg "" "VARIANT" "FOLDERS;SETTINGS;LABELS" ${ARGN})
+  foreach(folder IN LISTS arg_FOLDERS)
+    file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.sh)
+    foreach(case IN LISTS cases)
+      get_filename_component(name ${case} NAME_WE)
+      string(JOIN / name ${folder} ${name} ${arg_VARIANT})
+      add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-case $<TARGET_FILE:sold> ${case})
+      set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900
+                           LABELS "${folder};${arg_LABELS}" ENVIRONMENT "${arg_SETTINGS}")
+    endforeach()
+  endforeach()
+endfunction()
+
+add_cases(FOLDERS loader dlopen verifier workflow toolchains programs stacks package fuzz)
+add_cases(FOLDERS loader dlopen verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
+add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
+add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)
+add_cases(FOLDERS loader VARIANT mold-no-plt SETTINGS LINKER=mold FLAGS=-fno-plt LABELS variant)
+
+foreach(target x86_64 aarch64)
+  add_test(NAME random/${target} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run.py
+           $<TARGET_FILE:sold> --target ${target} --count 25)
+  set_tests_properties(random/${target} PROPERTIES SKIP_RETURN_CODE 77 LABELS random)
+endforeach()

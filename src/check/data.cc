@@ -207,11 +207,7 @@ class MemberData {
       return true;
     }
     const Side& after = shared_.models.after;
-    const Found now = after.process().Search(request);
-    return after.Of(now) != before_.Of(winner) ||
-           (!request.version.empty() &&
-            (Visibility(after.process().Symbol(now)) == STV_PROTECTED ||
-             after.process().Version(kRoot, now.index) != request.version));
+    return after.Of(after.process().Search(request)) != before_.Of(winner);
   }
 
   Error ExpectRelocation(const Rela& rela, bool in_plt) {

@@ -215,7 +215,7 @@ class TableChecker {
       if (!library.is_member()) {
         const Request request(name, "", Lookup::kDlsym);
         if (llvm::none_of(process.Candidates(request), [&](LibraryId id) {
-              return closure_[id].is_member() && process.Defines(id, request);
+              return id != library.id && process.Defines(id, request);
             }))
           continue;
       }
@@ -223,7 +223,8 @@ class TableChecker {
       const Found instance =
           symbol.getBinding() == STB_GNU_UNIQUE ? process.UniqueInstance(name) : Found();
       const uint16_t flags =
-          (hidden ? kSoldHiddenVersion : 0) | (dynamic.versym.empty() ? kSoldAnyVersion : 0);
+          (hidden ? kSoldHiddenVersion : 0) | (dynamic.versym.empty() ? kSoldAnyVersion : 0) |
+          (library.is_member() && subject_.ShouldExport(library.id, name) ? kSoldExported : 0);
       const auto [first, last] =
           std::equal_range(entries.begin(), entries.end(),
                            SoldSymbol{SoldHashName(name.data(), name.size()), 0, 0, 0, 0}, by_hash);

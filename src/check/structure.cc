@@ -163,8 +163,9 @@ Error CheckNotes(const Subject& subject, Accounted& accounted) {
 Error CheckSections(const Subject& subject) {
   const ElfFile& merged = *subject.merged;
   if (merged.header().e_shnum == 0) return Ok();  // someone removed them on purpose
-  const std::vector<InputSection> sections = ReadSections(merged);
+  std::vector<InputSection> sections = ReadSections(merged);
   if (sections.empty()) return Fail("the section headers are damaged");
+  llvm::sort(sections, [](const auto& a, const auto& b) { return a.range() < b.range(); });
   std::vector<Range> covered = {{0, merged.extent().begin + merged.header().e_phoff +
                                         BytesOf(merged.program_headers()).size()}};
   for (const InputSection& section : sections) {

@@ -47,10 +47,14 @@ class SymbolChecker {
       const Sym& symbol = dynamic.symbols[i];
       if (dynamic.hashed.Contains(i)) continue;
       const uint8_t binding = symbol.getBinding();
-      if (symbol.st_shndx != SHN_UNDEF || symbol.st_value != 0 ||
+      // A reference at one of the file's own versions poses as a definition that cannot be found.
+      const bool poses = !merged_.VersionName(i).empty() &&
+                         merged_.VersionIndex(i) <= dynamic.version_definitions.size();
+      if (symbol.st_shndx != (poses ? SHN_ABS : SHN_UNDEF) || symbol.st_value != 0 ||
           (binding != STB_GLOBAL && binding != STB_WEAK) ||
           (symbol.st_other & ~subject_.closure.target->no_lazy_binding_mark) != 0 ||
-          merged_.IsHiddenVersion(i) || (symbol.st_size != 0 && !subject_.closure.is_program())) {
+          merged_.IsHiddenVersion(i) != poses ||
+          (symbol.st_size != 0 && !subject_.closure.is_program())) {
         return Fail("the import ", Name(i), " is malformed");
       }
     }
@@ -105,6 +109,11 @@ class SymbolChecker {
         const RelocKind kind = subject_.closure.target->Kind(rela.getType());
         if (kind > RelocKind::kIndirect) RETURN_IF_ERROR(CheckKeptBinding(library, rela, kind));
       }
+    }
+    const ArrayRef<Sym> roots = subject_.closure.root().dynamic().symbols;
+    for (uint32_t i = 0; i < roots.size(); ++i) {
+      if (roots[i].st_shndx == SHN_UNDEF && roots[i].st_value != 0)
+        demanded_.insert(before_.process().Name(kRoot, i));
     }
     for (const Rela& rela : subject_.closure.root().dynamic().rela) {
       if (subject_.closure.target->Kind(rela.getType()) == RelocKind::kCopy)
@@ -161,7 +170,7 @@ class SymbolChecker {
       return Fail("the export ", Name(index), " has the wrong type, binding or size",
                   Detail("member", subject_.closure[original.library].name));
     }
-    if (IsPrivate(original, request.name) && !plt_entry && !demanded_.contains(request.name)) {
+    if (IsPrivate(original, request.name) && !demanded_.contains(request.name)) {
       return Fail(Name(index), " is exported, and should be private",
                   Detail("member", subject_.closure[original.library].name));
     }

@@ -211,6 +211,7 @@ class ClosureLoader {
       for (const LibraryId need : At(kept[i]).needs) {
         if (need == kRoot || !At(need).is_member()) continue;
         At(need).kept_because = Cat("needed by ", At(kept[i]).name, ", which is kept");
+        At(need).kept_for_another = true;
         kept.push_back(need);
       }
     }

@@ -25,6 +25,7 @@ struct Library : Requester {
   Place place;                    // where it was found
   LibraryId plugin = kNoLibrary;  // the plugin that loads it, if start-up does not
   std::string kept_because;       // empty for a member
+  bool kept_for_another = false;  // only because a kept library needs it
 
   bool is_member() const { return kept_because.empty(); }
   bool loaded_at_start() const { return plugin == kNoLibrary; }

@@ -31,6 +31,7 @@ class Adviser {
     MisledCollectors();
     PluginsKeptNeeds();
     ExportsThatMoveAhead();
+    RootAgainstLibc();
     KeptCallersOfMembers();
     CycleThroughRoot();
     UnderlinkedDestructors();
@@ -157,7 +158,8 @@ class Adviser {
     const std::vector<std::string> names = NamesOf([&](const Library& library) {
       const KeptFamily* family = FamilyOf(library.name);
       const bool sanitizer = Contains(library.name, "san.") || Contains(library.name, "san-");
-      return !library.is_member() && (family == nullptr || sanitizer) &&
+      const bool chosen = family == nullptr && !library.kept_for_another;
+      return !library.is_member() && (chosen || sanitizer || StartsWith(library.name, "libgc.")) &&
              !StartsWith(library.name, "libunwind") && library.file->Imports("dl_iterate_phdr");
     });
     if (names.empty()) return;
@@ -207,6 +209,28 @@ class Adviser {
            Detail("symbols", JoinSome(symbols, 5)),
            Detail("hint", "make them private with --export=root or --export-list"));
     }
+  }
+
+  // Which of the two won was the host's choice: libc under dlopen, and the root if it was linked.
+  void RootAgainstLibc() {
+    std::vector<std::string> symbols;
+    const ArrayRef<Reference> references =
+        closure_.is_program() ? ArrayRef<Reference>() : bindings_.references.all();
+    for (size_t i = 0; i < references.size(); ++i) {
+      const Reference& reference = references[i];
+      if (reference.winner.library != kRoot || reference.binds_to_self() ||
+          !InMember(closure_, reference.symbol) || bindings_.imports.routes[i].symbol != 0)
+        continue;
+      const NameId name = index_.NameOf(reference.symbol);
+      if (llvm::any_of(index_.Offers(name),
+                       [&](const Offer& offer) { return closure_[offer.file].is_libc(); }))
+        AppendOnce(symbols, index_.Name(name));
+    }
+    if (symbols.empty()) return;
+    Warn(closure_[kRoot].name,
+         " and the C library define the same symbols; members now use the root's even under dlopen",
+         Detail("symbols", JoinSome(symbols, 5)),
+         Detail("hint", "export them, and do without --bind-functions"));
   }
 
   // Kept libraries all start before any member.

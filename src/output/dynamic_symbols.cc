@@ -14,6 +14,9 @@ Sym ImportedSymbol(const Plan& plan, const Import& import) {
     symbol.st_other = model.st_other & plan.closure.target->no_lazy_binding_mark;
     if (plan.closure.is_program() && type == STT_OBJECT) symbol.st_size = model.st_size;  // to copy
   }
+  // GNU ld rejects an undefined symbol at a version that its own file defines. So this one poses as
+  // a hidden definition, which the hash table leaves out and no lookup can find.
+  if (import.wants_own_version()) std::tie(symbol.st_shndx, type) = std::pair(SHN_ABS, STT_NOTYPE);
   symbol.setBindingAndType(import.weak ? STB_WEAK : STB_GLOBAL, type);
   return symbol;
 }
@@ -80,7 +83,8 @@ DynamicSymbols BuildDynamicSymbols(const Plan& plan, const VersionTables& versio
   for (size_t i = 0; i < imports.size(); ++i) {
     const Import& import = imports[i];
     put(1 + i, import.name, ImportedSymbol(plan, import),
-        versions.IndexOf(import.version, import.version_source));
+        versions.IndexOf(import.version, import.version_source) |
+            (import.wants_own_version() ? VERSYM_HIDDEN : 0));
   }
   return table;
 }

@@ -52,9 +52,8 @@ void SetValue(const Plan& plan, SymbolRef definition, SoldSymbol& entry) {
       plan.layout.bias[definition.library] + symbol.st_value);
 }
 
-// `version_names` has the string offset for each of the library's version indices.
-std::vector<SoldSymbol> SymbolsOf(const Plan& plan, const Library& library,
-                                  ArrayRef<uint32_t> version_names) {
+// Their `version` is the library's version index for now.
+std::vector<SoldSymbol> SymbolsOf(const Plan& plan, const Library& library) {
   const SymbolIndex& index = plan.bindings.index;
   const DynamicTables& dynamic = library.file->dynamic();
   std::vector<SoldSymbol> entries;
@@ -63,16 +62,17 @@ std::vector<SoldSymbol> SymbolsOf(const Plan& plan, const Library& library,
     const std::optional<Offer> offer = index.OfferOf({library.id, i});
     if (!offer || offer->plt_entry) continue;
     const NameId name = index.NameOf(offer->definition);
-    if (!library.is_member() && llvm::none_of(index.Offers(name), [&](const Offer& other) {
-          return plan.closure[other.file].is_member();
-        })) {
-      continue;
-    }
+    const ArrayRef<Offer> rivals = index.Offers(name);
+    if (!library.is_member() && rivals.front().file == rivals.back().file) continue;
     SoldSymbol& entry = entries.emplace_back();
     entry.hash = SoldHashName(index.Name(name).data(), index.Name(name).size());
-    entry.version = offer->version == kNoVersion ? 0 : version_names[library.file->VersionIndex(i)];
+    entry.version = offer->version == kNoVersion ? 0 : library.file->VersionIndex(i);
     entry.flags =
         (offer->hidden ? kSoldHiddenVersion : 0) | (dynamic.versym.empty() ? kSoldAnyVersion : 0);
+    if (library.is_member() && library.loaded_at_start() &&
+        plan.bindings.export_rule.Covers(library.id, index.Name(name))) {
+      entry.flags |= kSoldExported;
+    }
     const SymbolRef instance = dynamic.symbols[i].getBinding() == STB_GNU_UNIQUE
                                    ? plan.bindings.references.UniqueInstance(name)
                                    : SymbolRef();
@@ -85,20 +85,22 @@ std::vector<SoldSymbol> SymbolsOf(const Plan& plan, const Library& library,
 
 Error AddSymbols(const Plan& plan, Workers& workers, StringTable& strings, LibraryTables& tables) {
   const Closure& closure = plan.closure;
-  std::vector<std::vector<uint32_t>> version_names(closure.size());
-  for (const Library& library : closure.libraries) {
-    if (!library.file) continue;
-    for (const std::string_view name : library.file->dynamic().version_names) {
-      version_names[library.id].push_back(strings.Intern(name));
-    }
-  }
   std::vector<std::vector<SoldSymbol>> symbols(closure.size());
   RETURN_IF_ERROR(workers.ForEach(closure.size(), [&](size_t id) {
-    if (closure[id].file) symbols[id] = SymbolsOf(plan, closure[id], version_names[id]);
+    if (closure[id].file) symbols[id] = SymbolsOf(plan, closure[id]);
     return Ok();
   }));
   uint32_t count = 0;
   for (LibraryId id = 0; id < closure.size(); ++id) {
+    std::vector<uint32_t> offsets(
+        closure[id].file ? closure[id].file->dynamic().version_names.size() : 0);
+    for (SoldSymbol& entry : symbols[id]) {
+      if (entry.version == 0) continue;
+      uint32_t& offset = offsets[entry.version];
+      if (offset == 0)
+        offset = strings.Intern(closure[id].file->dynamic().version_names[entry.version]);
+      entry.version = offset;
+    }
     tables.libraries[id].first_symbol = count;
     count += tables.libraries[id].symbol_count = symbols[id].size();
   }

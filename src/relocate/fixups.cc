@@ -82,6 +82,7 @@ class MemberRelocator {
     for (const Rela& rela : dynamic.plt_rela) RETURN_IF_ERROR(Add(rela, /*is_plt=*/true));
     MoveFixedTlsOffsets();
     RETURN_IF_ERROR(RepeatInTlsImage());
+    if (layout_.packed && !layout_.fixed) LeaveUnalignedPointersToTheLoader();
     SortPatches(result_.pointers);
     SortPatches(result_.constants);
     return std::move(result_);
@@ -93,6 +94,15 @@ class MemberRelocator {
     const auto middle = std::is_sorted_until(patches.begin(), patches.end());
     std::sort(middle, patches.end());
     std::inplace_merge(patches.begin(), middle, patches.end());
+  }
+
+  // The runtime's packed form has only whole words.
+  void LeaveUnalignedPointersToTheLoader() {
+    llvm::erase_if(result_.pointers, [&](const Patch& pointer) {
+      if (pointer.place % kWord == 0) return false;
+      result_.fixups.push_back({pointer.place, Plus(0, pointer.value), 0, RelocKind::kAbsolute});
+      return true;
+    });
   }
 
   Error Misplaced(uint64_t place, uint64_t size) const {

@@ -15,7 +15,6 @@ void PackRelative(ArrayRef<Patch> pointers, std::vector<uint64_t>& out) {
   bool open = false;    // whether the last entry is the bitmap before that
   for (const Patch& pointer : pointers) {
     const uint64_t place = pointer.place;
-    if (place % kWord != 0) continue;
     if (open && place < window) {
       out.back() |= uint64_t{2} << (place - (window - kReach)) / kWord;
     } else if (window != 0 && place < window + kReach) {
@@ -66,7 +65,7 @@ class PackedEncoder {
           AddImport(fixup);
         }
       }
-      if (!inputs_.layout.fixed) AddPointers(member.pointers);
+      if (!inputs_.layout.fixed) PackRelative(member.pointers, linkage_.relative);
       FindWrittenPages(member, !inputs_.layout.fixed, linkage_.written_pages);
     }
     ShareEagerSlots();
@@ -138,14 +137,6 @@ class PackedEncoder {
         break;
     }
     CopyFrom(SlotFor(value, Width(value.kind)), fixup.place, Width(fixup.kind));
-  }
-
-  void AddPointers(ArrayRef<Patch> pointers) {
-    PackRelative(pointers, linkage_.relative);
-    for (const Patch& pointer : pointers) {
-      if (pointer.place % kWord == 0) continue;
-      AddImport({pointer.place, static_cast<int64_t>(pointer.value), 0, RelocKind::kAbsolute});
-    }
   }
 
   // A call that some member binds at start-up costs the others nothing more.

@@ -59,10 +59,19 @@ Error CheckRenames(const Closure& closure, const SymbolIndex& index, Warnings& w
 // Kept libraries are not rewritten, so their lookups must come out as they did.
 void WarnOfChangedBindings(const Closure& closure, const Bindings& bindings, Warnings& warnings) {
   for (const Reference& reference : bindings.references.all()) {
-    if (InMember(closure, reference.symbol) || reference.rule != Rule::kGlobalScope) continue;
+    if (InMember(closure, reference.symbol) || !reference.winner || reference.binds_to_self())
+      continue;
     const NameId name = bindings.index.NameOf(reference.symbol);
     const VersionId version = bindings.index.VersionOf(reference.symbol);
-    const SymbolRef now = bindings.exports.Lookup(name, {version, reference.use});
+    SymbolRef now = bindings.exports.Lookup(name, {version, reference.use});
+    if ((closure[reference.symbol.library].file->dynamic().flags & DF_SYMBOLIC) != 0 &&
+        bindings.index.OfferOf(reference.symbol)) {
+      now = reference.symbol;
+    }
+    // Any kept library may now be the first to ask for a unique symbol, which settles it for all.
+    const auto in_member = [&](const Offer& offer) { return closure[offer.file].is_member(); };
+    if (reference.rule == Rule::kUnique && llvm::none_of(bindings.index.Offers(name), in_member))
+      continue;
     if (now == reference.winner) continue;
     // C++ has many equal copies of an inline function, and a PLT entry leads to the function.
     const bool inline_copy = SymbolOf(closure, reference.winner).getBinding() == STB_WEAK &&

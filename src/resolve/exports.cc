@@ -51,13 +51,18 @@ ExportTable::ExportTable(const Closure& closure, const SymbolIndex& index,
 
 // Privacy gives way where it would change what a program's kept libraries bind to, or leave a
 // library's with nothing.
-std::vector<ExportTable::Demand> ExportTable::CollectDemands(const References& references) const {
+std::vector<ExportTable::Demand> ExportTable::CollectDemands(const References& references) {
   std::vector<Demand> demands(index_.name_count());
   for (const Reference& reference : references.all()) {
     const NameId name = index_.NameOf(reference.symbol);
     if (reference.use == Use::kCopy) demands[name].required = true;
-    if (InMember(closure_, reference.symbol) || reference.binds_to_self()) continue;
+    if (reference.binds_to_self()) continue;
     const Query query = {index_.VersionOf(reference.symbol), reference.use};
+    if (query.version != kNoVersion && index_.Offers(name).size() > 1 &&
+        InMember(closure_, reference.winner) && index_.VersionOf(reference.winner) == kNoVersion) {
+      asked_versions_[name].push_back(query.version);
+    }
+    if (InMember(closure_, reference.symbol)) continue;
     demands[name].unversioned_use |= query.version == kNoVersion;
     demands[name].required |=
         InMember(closure_, reference.winner) && (closure_.is_program() || !KeptWinner(name, query));
@@ -114,6 +119,11 @@ void ExportTable::ExportContested(ArrayRef<Offer> offers,
     entries.back().hidden = !(answer_dlsym && &offer == for_dlsym);
   }
 
+  for (const VersionId version : asked_versions_.lookup(index_.NameOf(offers[0].definition))) {
+    const Offer* winner = Match(offers, {version});
+    if (wanted(winner) && Winner(entries, {version}) != winner->definition)
+      add_first(*winner, version);
+  }
   if (answer_dlsym && Winner(entries, kDlsymQuery) != for_dlsym->definition) {
     add_first(*for_dlsym, kNoVersion);
   }

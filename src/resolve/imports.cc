@@ -80,14 +80,12 @@ class ImportPlanner {
     if (reference.winner) winners.version = index_.VersionOf(reference.winner);
     if (!inside && winners.version != kNoVersion) winners.version_source = reference.winner.library;
     for (const Import& import : {own, winners, unversioned}) {
-      if (exports_.Lookup(name, {import.version, reference.use}) != reference.winner) continue;
-      if (const SymbolNumber symbol = SymbolFor(import, reference.use)) return Route{symbol, {}};
+      if (exports_.Lookup(name, {import.version, reference.use}) == reference.winner) {
+        return Route{SymbolFor(import, reference.use), {}};
+      }
     }
     if (inside || (!reference.winner && own.weak)) return Route();
-    // The loader takes a version that the file itself defines, and nothing links against a program.
-    const bool still_right =
-        exports_.Lookup(name, {own.version, reference.use}) == reference.winner;
-    if (!reference.winner || (still_right && closure_.is_program())) return Route{Add(own), {}};
+    if (!reference.winner) return Route{Add(own), {}};
     return Fail(
         "one file cannot keep ", closure_[reference.symbol.library].name, "'s binding of ",
         DescribeSymbol(index_.Name(name), index_.VersionName(own.version)),
@@ -96,7 +94,6 @@ class ImportPlanner {
   }
 
   // An export serves as the reference too, unless being protected would bind it without a lookup.
-  // Linkers reject an undefined symbol at a version that its own file defines.
   SymbolNumber SymbolFor(const Import& import, Use use) {
     const bool own_version = import.version_source == kNoLibrary;
     for (const Offer& entry : exports_.Of(import.name)) {
@@ -107,7 +104,7 @@ class ImportPlanner {
         return 1 + (&entry - exports_.all().data());
       }
     }
-    return own_version && import.version != kNoVersion ? 0 : Add(import);
+    return Add(import);
   }
 
   SymbolNumber Add(const Import& import) {

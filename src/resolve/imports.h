@@ -19,6 +19,8 @@ struct Import {
   LibraryId version_source = kNoLibrary;
   bool weak = false;
   SymbolRef model;  // an input symbol to take the type from; none for the runtime's
+
+  bool wants_own_version() const { return version != kNoVersion && version_source == kNoLibrary; }
 };
 
 struct Route {

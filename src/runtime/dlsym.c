@@ -161,6 +161,7 @@ static bool Answer(void* handle, const char* name, const char* version, void* co
   const struct SoldSymbol* own = self_first ? FindIn(caller, &query) : NULL;
   const struct SoldSymbol* symbol = own ? own : SearchScope(caller, handle == RTLD_NEXT, &query);
   if (symbol == NULL || symbol->kind == kSoldSymbolKept) return false;
+  if (handle == RTLD_DEFAULT && own == NULL && (symbol->flags & kSoldExported) != 0) return false;
   *answer = handle == RTLD_DEFAULT && own == NULL ? AskHost(&query) : NULL;
   if (*answer == NULL) *answer = AddressOf(symbol, &query);
   return true;

@@ -109,10 +109,11 @@ enum SoldSymbolKind {
   kSoldSymbolKept,  // ask the loader; `value` is the library
 };
 
-enum { kSoldHiddenVersion = 1, kSoldAnyVersion = 2 };
+enum { kSoldHiddenVersion = 1, kSoldAnyVersion = 2, kSoldExported = 4 };
 
-// What dlsym finds in one library, sorted by hash. A kept library lists only the names that a
-// member defines too. Names are not stored: an absent one passes for a symbol with odds of 2^-64.
+// What dlsym finds in one library, sorted by hash. A kept library lists only the names that
+// another library defines too. Names are not stored: an absent one passes for a symbol with odds of
+// 2^-64.
 struct SoldSymbol {
   uint64_t hash;
   uint64_t value;

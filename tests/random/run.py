@@ -140,7 +140,7 @@ class Trial:
         before = run("in")
         if before[0] != 0:
             return "unusable"
-        if "one file cannot keep" in merge.stderr:
+        if re.search("one file cannot keep|will bind .* differently(.|\n)*fails verif", merge.stderr):
             return "refused"
         if merge.returncode != 0:
             return f"FAILED to merge:\n{merge.stderr}"

@@ -1,0 +1,2 @@
+cuda libcublasLt.so
+"$TESTS/../scripts/check-gpu" "$SOLD"

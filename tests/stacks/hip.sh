@@ -1,0 +1,8 @@
+need hipcc
+echo '#include <hip/hip_runtime.h>
+__global__ void scale(float* x) { *x *= 2; }
+extern "C" int top() { int n = 0; return hipGetDeviceCount(&n) * 100 + n; }' >top.hip
+HIP_PLATFORM=amd hipcc --offload-arch=gfx906 --offload-arch=gfx1030 -fPIC -c top.hip -o top.o
+libraryxx top top.o -lamdhip64 </dev/null
+stack 'libamdhip|libhsa' --report report.csv
+grep -q '^libtop.so,.*gfx1030:1 gfx906:1$' report.csv

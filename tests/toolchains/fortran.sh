@@ -1,0 +1,16 @@
+need gfortran
+gfortran -shared -fPIC -o in/libbase.so -x f95 -ffree-form - <<'FORTRAN'
+integer(4) function base() bind(c)
+  character(8) :: text
+  integer :: total
+  common /shared/ total
+  total = total + sum([1, 2, 3])
+  write (text, '(i4)') total
+  read (text, *) base
+end function
+FORTRAN
+library top -lbase <<<'int base(void); int top(void) { base(); return base(); }'
+caller
+both_ways
+as_program --include-so libgfortran --include-so libquadmath
+expect 12 "$(cat got)"

@@ -1,0 +1,60 @@
+// Data flows one way through src/, and the verifier is independent of the linker.
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+
+namespace sold {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The project's headers that the files of a folder include, each with one file that does.
+std::map<std::string, std::string> IncludesOf(const std::string& folder) {
+  std::map<std::string, std::string> includes;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(SOLD_SOURCE) / folder)) {
+    std::ifstream file(entry.path());
+    for (std::string line; std::getline(file, line);) {
+      if (StartsWith(line, "#include \"")) includes[Split(line, "\"")[1]] = entry.path();
+    }
+  }
+  return includes;
+}
+
+TEST(Layering, EachFolderUsesOnlyEarlierOnes) {
+  std::set<std::string> earlier = {"sold"};
+  for (const char* folder :
+       {"base", "elf", "target", "runtime", "manifest", "closure", "check", "resolve", "layout",
+        "relocate", "output", "report", "driver", "cli"}) {
+    earlier.insert(folder);
+    const auto includes = IncludesOf(folder);
+    EXPECT_FALSE(includes.empty()) << folder;
+    for (const auto& [header, file] : includes) {
+      EXPECT_EQ(earlier.count(Split(header, "/")[0]), 1U) << file << " includes " << header;
+    }
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(SOLD_SOURCE)) {
+    EXPECT_TRUE(!entry.is_directory() || earlier.count(entry.path().filename()) != 0) << entry;
+  }
+}
+
+TEST(Layering, TheVerifierSharesNoResolvingLayoutOrWritingCode) {
+  for (const auto& [header, file] : IncludesOf("check")) {
+    EXPECT_FALSE(StartsWithAny(header, {"resolve/", "layout/", "relocate/", "output/",
+                                        "target/stub_writer", "closure/selection"}))
+        << file << " includes " << header;
+  }
+  for (const char* folder : {"resolve", "layout", "relocate", "output"}) {
+    for (const auto& [header, file] : IncludesOf(folder)) {
+      EXPECT_FALSE(StartsWithAny(header, {"check/", "target/stub_reader"}))
+          << file << " includes " << header;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sold
