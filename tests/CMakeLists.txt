@@ -40,7 +40,8 @@ function(add_cases)
   endforeach()
 endfunction()
 
-add_cases(FOLDERS loader dlopen verifier workflow toolchains programs stacks package fuzz)
+add_cases(FOLDERS loader dlopen verifier workflow toolchains programs stacks package fuzz
+                  compatibility)
 add_cases(FOLDERS loader dlopen verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
 add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)

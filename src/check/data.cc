@@ -1,9 +1,7 @@
-#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "check/checks.h"
-#include "check/writes.h"
+#include "check/region.h"
 #include "elf/dynamic.h"
 
 namespace sold::check {
@@ -21,105 +19,6 @@ std::optional<SoldMark> StandInFor(const Value& value) {
   if (name == std::end(kMarkNames)) return std::nullopt;
   return static_cast<SoldMark>(name - std::begin(kMarkNames));
 }
-
-struct Shared {
-  const Models& models;
-  const Writes& writes;
-  bool wraps_dlopen;
-};
-
-// Matches what should be written to a stretch of the merged file against what is.
-class Region {
- public:
-  Region(const Shared& shared, ArrayRef<Write> writes, Range range)
-      : shared_(shared), subject_(shared.models.subject), range_(range) {
-    writes_ = {llvm::lower_bound(writes, Write{range.begin, 0, Write::kRela}),
-               llvm::lower_bound(writes, Write{range.end, 0, Write::kRela})};
-    matched_.resize(writes_.size());
-  }
-
-  Range range() const { return range_; }
-
-  // `may_be_bound` tells whether a reference that a host could override need not stay so.
-  Error Expect(uint64_t place, const Value& expected,
-               llvm::function_ref<bool()> may_be_bound = nullptr) {
-    ASSIGN_OR_RETURN(Value found, Read(place, expected.size));
-    const bool symbolic = found.overridable && found.name == expected.name;
-    if (found != expected) {
-      // A stub does for a call. It is a function's address only if everyone gets that address.
-      const std::optional<Value> destination = shared_.writes.ThroughStub(found);
-      if (destination && (expected.lazy || !destination->lazy)) found = *destination;
-    }
-    // A weak reference that nothing defined must not find what only a plugin's needs define.
-    const bool stays_null =
-        expected.base == Value::kUndefined && (expected.identity & 1) != 0 &&
-        found == Value{Value::kNumber, expected.kind, expected.size, 0, expected.offset} &&
-        shared_.models.after.process().Candidates({expected.name, "", Lookup::kAddress}).size() !=
-            0;
-    const char* problem = nullptr;
-    if (found != expected && !stays_null) {
-      problem = " is wrong";
-    } else if (found.lazy && !expected.lazy) {
-      problem = " is bound too late";
-    } else if (subject_.closure.is_program() || expected.base >= Value::kKept) {
-      return Ok();
-    } else if (found.overridable && !(symbolic && expected.overridable)) {
-      problem = " could be overridden by a host, and could not before";
-    } else if (expected.overridable && !symbolic && !(may_be_bound && may_be_bound())) {
-      problem = " can no longer be overridden by a host";
-    }
-    if (problem == nullptr) return Ok();
-    return Differs(Cat("the relocated word at ", subject_.Describe(place), problem),
-                   Describe(subject_, expected), Describe(subject_, found));
-  }
-
-  // After every Expect. `original` is what the region's start held before relocation.
-  Error Finish(ArrayRef<Range> live, const std::function<Bytes(Range)>& original) const {
-    if (const int extra = matched_.find_first_unset(); extra >= 0) {
-      return Fail("the word at ", subject_.Describe(writes_[extra].place),
-                  " is relocated, and should not be");
-    }
-    for (const Range part : live) {
-      RETURN_IF_ERROR(CompareBytes(subject_, part.begin, original(part), [&](uint64_t address) {
-        return address - range_.begin < rewritten_.size() && rewritten_[address - range_.begin];
-      }));
-    }
-    return Ok();
-  }
-
- private:
-  Expected<Value> Read(uint64_t place, uint32_t size) {
-    // Relocations mostly come in order.
-    if (next_ >= writes_.size() || writes_[next_].place != place) {
-      next_ = llvm::lower_bound(writes_, Write{place, 0, Write::kRela}) - writes_.begin();
-    }
-    Value value;
-    bool from_file = true;
-    if (next_ < writes_.size() && writes_[next_].place == place) {
-      matched_.set(next_);
-      ASSIGN_OR_RETURN(value, shared_.writes.Evaluate(writes_[next_]));
-      from_file = shared_.writes.ReadsPlace(writes_[next_++], value);
-    } else {
-      value.size = std::min<uint32_t>(size, kWord);
-      value.offset = subject_.merged->InitialValue(place, value.size);
-    }
-    if (from_file && range_.Contains(place, value.size) && place - range_.begin < INT32_MAX) {
-      const uint64_t at = place - range_.begin;
-      if (rewritten_.size() < at + value.size) rewritten_.resize(at + (64 << 10));
-      rewritten_.set(at, at + value.size);
-    }
-    return value;
-  }
-
-  const Shared& shared_;
-  const Subject& subject_;
-  Range range_;
-  ArrayRef<Write> writes_;
-  llvm::BitVector matched_;
-  llvm::BitVector
-      rewritten_;  // the bytes whose value in the file has been checked as part of a word
-  size_t next_ = 0;
-};
 
 class MemberData {
  public:
@@ -267,72 +166,6 @@ class MemberData {
   std::optional<Region> tls_;
   std::vector<std::pair<uint64_t, LibraryId>> tls_modules_;
 };
-
-// The words that belong to no member: the runtime's own, and slots.
-Error CheckOwnWords(const Shared& shared, Accounted& accounted) {
-  const Subject& subject = shared.models.subject;
-  const ElfFile& merged = *subject.merged;
-  const DynamicTables& dynamic = merged.dynamic();
-  std::vector<uint64_t> explained = shared.writes.slots();
-  const auto expect = [&](uint64_t place, const Value& value) {
-    explained.push_back(place);
-    if (merged.is_fixed() && value.base == Value::kNumber)
-      accounted.push_back(Range::Sized(place, kWord));
-    return Region(shared, shared.writes.In(kNoLibrary), Range::Sized(place, kWord))
-        .Expect(place, value);
-  };
-  RETURN_IF_ERROR(expect(dynamic.fini_array.begin, AddressValue(subject, subject.Mark(kSoldStop))));
-  if (subject.boots()) {
-    const ArrayRef<Rela> last_table = dynamic.plt_rela.empty() ? dynamic.rela : dynamic.plt_rela;
-    if (last_table.empty()) return Fail("no relocation enters the runtime");
-    RETURN_IF_ERROR(expect(last_table.back().r_offset, {Value::kResolver, RelocKind::kAbsolute,
-                                                        kWord, subject.Mark(kSoldBoot)}));
-  } else {
-    RETURN_IF_ERROR(
-        expect(dynamic.init_array.begin, AddressValue(subject, subject.Mark(kSoldStart))));
-  }
-  for (int i = 0; i < kSoldTlsModule; ++i) {
-    const uint64_t place = subject.tables.imports + i * kWord;
-    const Write* write = shared.writes.Outside(place);
-    const bool wanted = i == kSoldRealIteratePhdr ? write != nullptr : shared.wraps_dlopen;
-    if (!wanted) continue;
-    explained.push_back(place);
-    ASSIGN_OR_RETURN(const Value value,
-                     write != nullptr ? shared.writes.Evaluate(*write) : Value());
-    if (value.name != kImportNames[i] || value.lazy ||
-        (value.base >= Value::kKept && value.offset != 0)) {
-      return Differs("one of the runtime's imports is wrong", kImportNames[i],
-                     Describe(subject, value));
-    }
-  }
-  if (shared.wraps_dlopen && merged.Find(PT_TLS) != nullptr) {
-    RETURN_IF_ERROR(expect(subject.tables.imports + kSoldTlsModule * kWord,
-                           {Value::kTls, RelocKind::kTlsModule}));
-  }
-
-  llvm::sort(explained);
-  std::vector<Range> tls_images;
-  for (const LibraryId id : subject.closure.members) {
-    if (const Phdr* block = subject.File(id).Find(PT_TLS)) {
-      tls_images.push_back(Range::Sized(
-          merged.RangeOf(PT_TLS).begin + subject.claims[id]->tls_offset, block->p_filesz));
-    }
-  }
-  uint64_t free_from = 0;
-  for (const Write& write : shared.writes.In(kNoLibrary)) {
-    if (llvm::any_of(tls_images, [&](Range image) { return image.Contains(write.place); }))
-      continue;
-    ASSIGN_OR_RETURN(const Value value, shared.writes.Evaluate(write));
-    const Phdr* load = merged.LoadAt(write.place, value.size);
-    if (!std::binary_search(explained.begin(), explained.end(), write.place) ||
-        write.place < std::max(free_from, merged.RangeOf(PT_DYNAMIC).end) || load == nullptr ||
-        (load->p_flags & PF_W) == 0) {
-      return Fail("the word at ", Hex(write.place), " is relocated, and should not be");
-    }
-    free_from = write.place + value.size;
-  }
-  return Ok();
-}
 
 // A call that nothing defines must stay lazy, or the file would not load.
 Error CheckUndefinedCalls(const Models& models) {

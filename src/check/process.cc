@@ -139,7 +139,7 @@ Error Process::Load(Graph needs, ArrayRef<LibraryId> plugins, Workers& workers) 
   }
   std::vector<bool> started(files_.size());
   const auto open = [&](LibraryId top) {
-    const std::vector<LibraryId> list = SearchList(needs, top);
+    std::vector<LibraryId> list = SearchList(needs, top);
     const auto first = static_cast<ptrdiff_t>(start_order_.size());
     for (size_t i = 0; i < list.size(); ++i) {
       Descend(needs, list[subject_.is_glibc() ? list.size() - 1 - i : i], started, start_order_);

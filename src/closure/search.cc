@@ -81,6 +81,10 @@ LibrarySearch::LibrarySearch(const Options& options, const Target& target, Libc 
   }
   if (const char* folders = std::getenv("LD_LIBRARY_PATH")) {
     environment_folders_ = Split(folders, ":;");
+    // The stand-ins of an earlier merge are not its inputs.
+    llvm::erase_if(environment_folders_, [&](const std::string& folder) {
+      return !options.stub_dir.empty() && RealPath(folder) == RealPath(options.stub_dir);
+    });
   }
   const auto open_setting = [&](const std::string& path) {
     return OpenIfPresent(ResolveInSysroot(HostPath(path), sysroot_));

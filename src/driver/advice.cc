@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
 #include <set>
 
 #include "closure/kept.h"

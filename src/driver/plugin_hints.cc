@@ -9,6 +9,7 @@
 #include "closure/kept.h"
 #include "driver/advice.h"
 #include "elf/sections.h"
+#include "manifest/manifest.h"
 
 namespace sold {
 namespace {
@@ -53,6 +54,15 @@ std::set<std::string> NamesIn(const Library& member) {
         FindLibraryNames(TextOf(file.BytesFrom(live.begin).take_front(live.size())), names);
       }
     }
+  }
+  // A member that is itself merged has the names of those that it holds.
+  if (Expected<Manifest> manifest = ReadManifest(file)) {
+    for (const ManifestMember& inner : manifest->members) {
+      names.erase(inner.name);
+      for (const std::string& alias : inner.aliases) names.erase(alias);
+    }
+  } else {
+    llvm::consumeError(manifest.takeError());
   }
   for (const auto& [owner, prefix] : kCompanions) {
     if (!StartsWith(member.name, owner)) continue;

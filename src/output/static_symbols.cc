@@ -30,6 +30,8 @@ class StaticSymbolCollector {
 
   void AddMember(const Library& member, ArrayRef<InputSection> inputs) {
     locals_.push_back({strings_.Append(member.name), STT_FILE, 0, SHN_ABS, 0, 0});
+    // perf stretches a symbol without a size, such as _end, as far as the next; this stops that.
+    Add(member, {0, STT_OBJECT, 0, 0, member.file->extent().begin, 1}, member.name);
     const StaticSymbols own = ReadStaticSymbols(inputs);
     for (const Sym& symbol : own.symbols) {
       const bool loaded = symbol.st_shndx < inputs.size() &&

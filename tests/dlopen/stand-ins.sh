@@ -12,7 +12,9 @@ C
 caller
 as_program --stub-dir out/stubs
 # The loader does not pass a library's run path on to what it opens.
-LD_LIBRARY_PATH=$PWD/out/stubs as_library top --stub-dir out/stubs
+LD_LIBRARY_PATH=$PWD/out/stubs merge in/libtop.so -o out/libtop.so --stub-dir out/stubs
+cp in/main out/
+LD_LIBRARY_PATH=$PWD/out/stubs run out/main | diff want -
 as_program --stub-dir out/stubs2
 expect 36 "$(cat got)"
 refuses 'libstate.so: exists' in/main --stub-dir in

@@ -20,6 +20,7 @@ from pathlib import Path
 from closure import Closure, Generator, Unit
 
 EXCUSES = "will bind .* differently|define the same symbols|static TLS"
+REFUSALS = "one file cannot keep|will bind .* differently(.|\n)*fails verification"
 HOST = """
 void *dlopen(const char*, int), *dlsym(void*, const char*);
 int dlclose(void*);
@@ -140,7 +141,7 @@ class Trial:
         before = run("in")
         if before[0] != 0:
             return "unusable"
-        if re.search("one file cannot keep|will bind .* differently(.|\n)*fails verif", merge.stderr):
+        if re.search(REFUSALS, merge.stderr):
             return "refused"
         if merge.returncode != 0:
             return f"FAILED to merge:\n{merge.stderr}"

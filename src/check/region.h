@@ -1,0 +1,45 @@
+// Matching the words that should be relocated against those that are.
+#pragma once
+
+#include <llvm/ADT/BitVector.h>
+
+#include "check/checks.h"
+#include "check/writes.h"
+
+namespace sold::check {
+
+struct Shared {
+  const Models& models;
+  const Writes& writes;
+  bool wraps_dlopen;
+};
+
+// A stretch of the merged file's memory, with the writes that go there.
+class Region {
+ public:
+  Region(const Shared& shared, ArrayRef<Write> writes, Range range);
+
+  Range range() const { return range_; }
+  // `may_be_bound` tells whether a reference that a host could override need not stay so.
+  Error Expect(uint64_t place, const Value& expected,
+               llvm::function_ref<bool()> may_be_bound = nullptr);
+  // After every Expect: no write may be left over, and the other bytes must be the `original` ones.
+  Error Finish(ArrayRef<Range> live, const std::function<Bytes(Range)>& original) const;
+
+ private:
+  Expected<Value> Read(uint64_t place, uint32_t size);
+
+  const Shared& shared_;
+  const Subject& subject_;
+  Range range_;
+  ArrayRef<Write> writes_;
+  llvm::BitVector matched_;
+  llvm::BitVector
+      rewritten_;  // the bytes whose value in the file has been checked as part of a word
+  size_t next_ = 0;
+};
+
+// The words that belong to no member: the runtime's own, and slots.
+Error CheckOwnWords(const Shared& shared, Accounted& accounted);
+
+}  // namespace sold::check
