@@ -35,11 +35,10 @@ Expected<Closure> LoadOriginals(const Options& given, const Manifest& manifest) 
   llvm::StringSet<> members;
   for (const ManifestMember& member : llvm::drop_begin(manifest.members))
     members.insert(member.name);
-  // A member that is not found is known only by the name that it was asked for by.
   return LoadClosure(options, std::move(renames), [&](const Library& library) {
-    const bool merged =
-        members.contains(library.name) || (!library.file && library.loader()->id == kRoot &&
-                                           !llvm::is_contained(manifest.kept, library.name));
+    // A member that is not found may have been asked for by another name than its soname.
+    const bool merged = library.file ? members.contains(library.name)
+                                     : !llvm::is_contained(manifest.kept, library.name);
     return merged ? "" : "kept when the file was merged";
   });
 }

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 
+#include "elf/dynamic.h"
 #include "resolve/needed.h"
 #include "resolve/order.h"
 
@@ -27,6 +28,26 @@ Error CheckVersionsOfMembers(const Closure& closure) {
       return Fail(source->path, ": version ", need.name, " not found",
                   Detail("needed by", closure[id].Ancestry()),
                   Detail("hint", "give the folder of a newer ", source->name, " with -L"));
+    }
+  }
+  return Ok();
+}
+
+// The loader finds only what the hash table lists under the right hash, as it does not once a name
+// has been edited in place. The output's table would bring such a symbol to life.
+Error CheckHashesOfMembers(const Closure& closure, const SymbolIndex& index) {
+  const bool renamed = !closure.renames.all().empty();
+  for (const LibraryId id : closure.members) {
+    const ElfFile& file = *closure[id].file;
+    const DynamicTables& dynamic = file.dynamic();
+    for (uint32_t i = dynamic.hashed.begin; dynamic.gnu_hash && i < dynamic.hashed.end; ++i) {
+      const uint32_t hash =
+          renamed ? GnuHash(file.SymbolName(i)) : index.GnuHashOf(index.NameOf({id, i}));
+      if ((dynamic.gnu_hash->chains[i - dynamic.hashed.begin] | 1) == (hash | 1) ||
+          !index.OfferOf({id, i}))
+        continue;
+      return Fail(closure[id].path, ": the GNU hash table is corrupt: it does not match the name ",
+                  file.SymbolName(i));
     }
   }
   return Ok();
@@ -115,6 +136,7 @@ Expected<std::unique_ptr<Bindings>> Resolve(const Closure& closure, const Option
   if (closure.libc == Libc::kGlibc) RETURN_IF_ERROR(CheckVersionsOfMembers(closure));
   ASSIGN_OR_RETURN(ExportRule rule, ExportRule::From(options));
   auto bindings = std::make_unique<Bindings>(closure, std::move(rule));
+  RETURN_IF_ERROR(CheckHashesOfMembers(closure, bindings->index));
   RETURN_IF_ERROR(CheckRenames(closure, bindings->index, warnings));
   ASSIGN_OR_RETURN(bindings->imports, PlanImports(closure, bindings->index, bindings->references,
                                                   bindings->exports, options.bind_functions));

@@ -12,9 +12,11 @@ C
 caller
 as_program --stub-dir out/stubs
 # The loader does not pass a library's run path on to what it opens.
-LD_LIBRARY_PATH=$PWD/out/stubs merge in/libtop.so -o out/libtop.so --stub-dir out/stubs
 cp in/main out/
-LD_LIBRARY_PATH=$PWD/out/stubs run out/main | diff want -
-as_program --stub-dir out/stubs2
+for _ in first again; do
+  LD_LIBRARY_PATH=$PWD/out/links merge in/libtop.so -o out/libtop.so --stub-dir out/links
+  LD_LIBRARY_PATH=$PWD/out/links run out/main | diff want -
+done
+as_program --stub-dir out/stubs
 expect 36 "$(cat got)"
-refuses 'libstate.so: exists' in/main --stub-dir in
+refuses 'libtop.so: exists' in/main --stub-dir in

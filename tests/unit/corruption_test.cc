@@ -82,6 +82,7 @@ TEST(Corruption, EachGetsItsMessage) {
        [](Sample& s) { s.At<GnuHashHeader>(s.Entry(DT_GNU_HASH).value).bloom_words = 3; }},
       {"GNU hash table reaches outside",
        [](Sample& s) { s.Edit(s.tables().gnu_hash->buckets[0]) = 1 << 30; }},
+      {"does not match the name", [](Sample& s) { s.Edit(s.tables().gnu_hash->chains[0]) ^= 2; }},
       {"hash table has a loop",
        [](Sample& s) {
          s.Entry(DT_GNU_HASH).tag = DT_DEBUG;
