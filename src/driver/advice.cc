@@ -97,9 +97,9 @@ class Adviser {
   // One initial-exec access makes the whole block static, and dlopen has little room for that.
   void StaticTls() {
     constexpr uint64_t kRoom = 1660;
-    constexpr uint64_t kMostAlignment = 64;
+    const uint64_t most_alignment = closure_.target->thread_alignment;
     if (closure_.is_program() ||
-        (layout_.tls.size <= kRoom && layout_.tls.alignment <= kMostAlignment))
+        (layout_.tls.size <= kRoom && layout_.tls.alignment <= most_alignment))
       return;
     std::set<LibraryId> eager;
     for (const LibraryId id : closure_.members) {
@@ -119,7 +119,7 @@ class Adviser {
          " bytes of static TLS, aligned to ", layout_.tls.alignment,
          Detail("cause", "initial-exec TLS in ", JoinSome(names, 5),
                 " makes all members' TLS static"),
-         Detail("limit", "about ", kRoom, " bytes, aligned to ", kMostAlignment,
+         Detail("limit", "about ", kRoom, " bytes, aligned to ", most_alignment,
                 "; linking against the output is not affected"),
          Detail("hint", "keep it outside with -e ", names.back(),
                 ", or raise glibc.rtld.optional_static_tls in GLIBC_TUNABLES"));

@@ -85,6 +85,7 @@ const Target& AArch64() {
       /*slots_take_addends=*/true,
       /*tls_below_thread_pointer=*/false,
       /*thread_header_size=*/16,
+      /*thread_alignment=*/32,
       /*stack_executable_by_default=*/false,
       GNU_PROPERTY_AARCH64_FEATURE_1_AND,
       /*or_property=*/0,

@@ -54,6 +54,7 @@ struct Target {
   // TLS blocks lie below the thread pointer, or above it and this many reserved bytes.
   bool tls_below_thread_pointer;
   uint64_t thread_header_size;
+  uint64_t thread_alignment;         // the most that dlopen can give to static TLS
   bool stack_executable_by_default;  // without PT_GNU_STACK
   uint32_t and_property;             // a GNU property that holds only if it does for every member
   uint32_t or_property;              // one that holds if it does for any; 0 if there is none

@@ -81,6 +81,7 @@ const Target& X86_64() {
       /*slots_take_addends=*/false,
       /*tls_below_thread_pointer=*/true,
       /*thread_header_size=*/0,
+      /*thread_alignment=*/64,
       /*stack_executable_by_default=*/true,
       GNU_PROPERTY_X86_FEATURE_1_AND,
       GNU_PROPERTY_X86_ISA_1_NEEDED,
