@@ -132,11 +132,15 @@ class SymbolChecker {
     if (before_.IsInside(expected)) demanded_.insert(request.name);
     if (before_.Of(expected) == After(found) || (found && IsPrivate(expected, request.name)))
       return Ok();
-    // A call may go by way of the program's PLT entry.
-    const Found entry = before_.process().Search(request);
-    if (entry && entry.library == kRoot && before_.process().Symbol(entry).st_shndx == SHN_UNDEF &&
-        before_.Of(entry) == After(found))
+    // A call may go by way of the program's PLT entry, if that leads to the same function.
+    const Process& process = before_.process();
+    const Found entry = process.Search(request);
+    if (entry.library == kRoot && process.Symbol(entry).st_shndx == SHN_UNDEF &&
+        before_.Of(entry) == After(found) &&
+        process.Search({request.name, process.Version(kRoot, entry.index), Lookup::kCall})
+            .SameAs(expected)) {
       return Ok();
+    }
     return Mismatch(library.name + "'s binding", request, expected, found);
   }
 

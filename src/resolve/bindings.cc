@@ -94,10 +94,15 @@ void WarnOfChangedBindings(const Closure& closure, const Bindings& bindings, War
     if (reference.rule == Rule::kUnique && llvm::none_of(bindings.index.Offers(name), in_member))
       continue;
     if (now == reference.winner) continue;
-    // C++ has many equal copies of an inline function, and a PLT entry leads to the function.
+    // C++ has many equal copies of an inline function, and a PLT entry may lead to the winner.
     const bool inline_copy = SymbolOf(closure, reference.winner).getBinding() == STB_WEAK &&
                              StartsWith(bindings.index.Name(name), "_Z");
-    if (now && (inline_copy || SymbolOf(closure, now).st_shndx == SHN_UNDEF)) continue;
+    if (now && inline_copy) continue;
+    if (now && SymbolOf(closure, now).st_shndx == SHN_UNDEF &&
+        Winner(bindings.index.GlobalOffers(name), {bindings.index.VersionOf(now), Use::kCall}) ==
+            reference.winner) {
+      continue;
+    }
     warnings.push_back(
         Cat(closure[reference.symbol.library].name, " will bind ",
             DescribeSymbol(bindings.index.Name(name), bindings.index.VersionName(version)),
