@@ -48,7 +48,7 @@ Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closu
   session.BeginPhase("layout");
   ASSIGN_OR_RETURN(const Layout layout, PlanLayout(closure, options, workers));
   Workers::Task copying = workers.Start(1, [&](size_t) {
-    return CopyReadOnly(closure, layout, out, [&](uint64_t offset) {
+    return CopyMembers(closure, layout, out, [&](uint64_t offset) {
       session.Progress(static_cast<double>(offset) / static_cast<double>(layout.file_end));
     });
   });
@@ -65,8 +65,8 @@ Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closu
   const Plan plan = {options, closure, *bindings, layout, fixups, linkage};
   ASSIGN_OR_RETURN(const Image image, BuildImage(plan, workers));
   session.BeginPhase("write");
-  RETURN_IF_ERROR(WriteTheRest(plan, image, out));
   RETURN_IF_ERROR(copying.Wait());
+  RETURN_IF_ERROR(WriteTheRest(plan, image, out));
   return PlanStandIns(plan);
 }
 

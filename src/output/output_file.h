@@ -38,9 +38,8 @@ class OutputFile {
   std::string path_;
   std::string temporary_path_;
   int fd_ = -1;
-  bool named_ = false;  // whether the temporary file has a name of its own
-  bool to_device_ =
-      false;  // whether the path is a device or a pipe, which is written to, not replaced
+  bool named_ = false;      // whether the temporary file has a name of its own
+  bool to_device_ = false;  // a device or a pipe is written to, not replaced
 };
 
 Expected<std::unique_ptr<OutputFile>> StageFile(const std::string& path, Bytes contents,

@@ -1,118 +1,120 @@
 #include "output/writer.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <unistd.h>
+
+#include "output/block_writer.h"
 
 namespace sold {
 namespace {
 
-// Copies stretches of one member, leaving its dead tables as holes.
-class MemberCopier {
- public:
-  MemberCopier(const ElfFile& file, const OutputFile& out)
-      : file_(file), out_(out), fd_(file.mapping().Reopen()) {}
-  MemberCopier(const MemberCopier&) = delete;
-  MemberCopier& operator=(const MemberCopier&) = delete;
-  ~MemberCopier() {
-    if (fd_ >= 0) close(fd_);
-  }
+// Bytes of a member that go into the file in one stretch.
+struct Stretch {
+  LibraryId member;
+  Bytes bytes;
+  uint64_t address;  // in the output
+  uint64_t offset;
+};
 
-  // `source` is at the member's addresses, and `shift` takes those to the patches' places.
-  Error Copy(Range source, uint64_t offset, uint64_t shift = 0,
-             ArrayRef<ArrayRef<Patch>> patches = {}) {
-    const uint64_t step = patches.empty() ? kLargestCopy : kLargestBuffer;
-    for (const Range live : Subtract(source, file_.dynamic().extents)) {
-      for (uint64_t at = live.begin; at < live.end; at += step) {
-        const Bytes bytes = file_.BytesFrom(at).take_front(std::min(step, live.end - at));
-        const uint64_t to = offset + (at - source.begin);
-        RETURN_IF_ERROR(Apply(bytes, at + shift, patches)
-                            ? out_.Write(to, buffer_)
-                            : out_.Copy(to, bytes, file_.mapping(), fd_));
-      }
+// `source` is at the member's addresses, and goes to `address` and `offset` without its dead
+// tables.
+void AddStretches(const Library& member, Range source, uint64_t address, uint64_t offset,
+                  std::vector<Stretch>& out) {
+  for (const Range live : Subtract(source, member.file->dynamic().extents)) {
+    const uint64_t skipped = live.begin - source.begin;
+    out.push_back({member.id, member.file->BytesFrom(live.begin).take_front(live.size()),
+                   address + skipped, offset + skipped});
+  }
+}
+
+// Those of the pieces that have all of `permissions`, in the order of the file.
+std::vector<Stretch> StretchesOf(const Closure& closure, const Layout& layout,
+                                 uint32_t permissions) {
+  std::vector<Stretch> stretches;
+  for (const Segment& segment : layout.segments) {
+    for (const Piece& piece : segment.pieces) {
+      if (piece.member == kNoLibrary || (piece.permissions & permissions) != permissions) continue;
+      AddStretches(closure[piece.member], piece.file_backed().Shifted(-layout.bias[piece.member]),
+                   piece.memory.begin, piece.offset, stretches);
+    }
+  }
+  return stretches;
+}
+
+std::vector<Stretch> TlsImages(const Plan& plan, const Image& image) {
+  std::vector<Stretch> stretches;
+  for (const LibraryId id : plan.closure.members) {
+    const Phdr* block = plan.closure[id].file->Find(PT_TLS);
+    if (block == nullptr || block->p_filesz == 0) continue;
+    const uint64_t offset = plan.layout.tls.offsets[id];
+    AddStretches(plan.closure[id], FileBackedRange(*block), plan.layout.tls.address + offset,
+                 image.tls_image_offset + offset, stretches);
+  }
+  return stretches;
+}
+
+class Patcher {
+ public:
+  Patcher(const Plan& plan, const OutputFile& out) : plan_(plan), out_(out) {}
+
+  // If the stretch is `copied` already, only the parts with patches are written.
+  Error Write(const Stretch& stretch, bool copied) {
+    for (uint64_t at = 0; at < stretch.bytes.size(); at += kLargestBuffer) {
+      const Bytes bytes = stretch.bytes.drop_front(at).take_front(kLargestBuffer);
+      buffer_.clear();
+      Apply(plan_.fixups[stretch.member].constants, bytes, stretch.address + at);
+      Apply(plan_.linkage.patches, bytes, stretch.address + at);
+      if (!plan_.linkage.pointers_are_relocations)
+        Apply(plan_.fixups[stretch.member].pointers, bytes, stretch.address + at);
+      if (buffer_.empty() && copied) continue;
+      RETURN_IF_ERROR(out_.Write(stretch.offset + at, buffer_.empty() ? bytes : Bytes(buffer_)));
     }
     return Ok();
   }
 
  private:
-  static constexpr uint64_t kLargestCopy = uint64_t{1} << 30;
   static constexpr uint64_t kLargestBuffer = 256 << 10;
 
-  // Fills the buffer with `bytes` and their patches, unless they have none.
-  bool Apply(Bytes bytes, uint64_t address, ArrayRef<ArrayRef<Patch>> lists) {
+  // The first patch to `bytes` brings them into the buffer.
+  void Apply(ArrayRef<Patch> patches, Bytes bytes, uint64_t address) {
     const Range range = Range::Sized(address, bytes.size());
-    buffer_.clear();
-    for (const ArrayRef<Patch> list : lists) {
-      const Patch* patch = llvm::partition_point(
-          list, [&](const Patch& one) { return uint64_t{one.place} + one.size <= address; });
-      for (; patch != list.end() && patch->place < range.end; ++patch) {
-        if (buffer_.empty()) buffer_.assign(bytes.begin(), bytes.end());
-        const Range part = Range::Sized(patch->place, patch->size).Within(range);
-        if (part.size() == kWord) {
-          Store(&buffer_[part.begin - address], patch->value);
-        } else {
-          const uint64_t value = patch->value >> 8 * (part.begin - patch->place);
-          std::memcpy(&buffer_[part.begin - address], &value, part.size());
-        }
+    const Patch* patch = llvm::partition_point(
+        patches, [&](const Patch& one) { return uint64_t{one.place} + one.size <= address; });
+    for (; patch != patches.end() && patch->place < range.end; ++patch) {
+      if (buffer_.empty()) buffer_.assign(bytes.begin(), bytes.end());
+      const Range part = Range::Sized(patch->place, patch->size).Within(range);
+      if (part.size() == kWord) {
+        Store(&buffer_[part.begin - address], patch->value);
+      } else {
+        const uint64_t value = patch->value >> 8 * (part.begin - patch->place);
+        std::memcpy(&buffer_[part.begin - address], &value, part.size());
       }
     }
-    return !buffer_.empty();
   }
 
-  const ElfFile& file_;
+  const Plan& plan_;
   const OutputFile& out_;
-  int fd_;
   Buffer buffer_;
 };
 
-// Calls `visit` for each member's pieces that are writable, or for those that are not.
-Error ForEachPiece(const Closure& closure, const Layout& layout, const OutputFile& out,
-                   bool writable,
-                   llvm::function_ref<Error(const Piece&, Range source, MemberCopier&)> visit) {
-  std::optional<MemberCopier> copier;
-  LibraryId current = kNoLibrary;
-  for (const Segment& segment : layout.segments) {
-    for (const Piece& piece : segment.pieces) {
-      if (piece.member == kNoLibrary || ((piece.permissions & PF_W) != 0) != writable) continue;
-      if (std::exchange(current, piece.member) != piece.member)
-        copier.emplace(*closure[current].file, out);
-      RETURN_IF_ERROR(visit(piece, piece.file_backed().Shifted(-layout.bias[current]), *copier));
-    }
-  }
-  return Ok();
-}
-
 }  // namespace
 
-Error CopyReadOnly(const Closure& closure, const Layout& layout, const OutputFile& out,
-                   const std::function<void(uint64_t)>& progress) {
-  return ForEachPiece(closure, layout, out, /*writable=*/false,
-                      [&](const Piece& piece, Range source, MemberCopier& copier) {
-                        Error error = copier.Copy(source, piece.offset);
-                        progress(piece.offset + piece.file_size);
-                        return error;
-                      });
+Error CopyMembers(const Closure& closure, const Layout& layout, const OutputFile& out,
+                  const std::function<void(uint64_t)>& progress) {
+  BlockWriter writer(out);
+  for (const Stretch& stretch : StretchesOf(closure, layout, 0)) {
+    RETURN_IF_ERROR(
+        writer.Copy(stretch.offset, stretch.bytes, closure[stretch.member].file->mapping()));
+    progress(stretch.offset + stretch.bytes.size());
+  }
+  return writer.Flush();
 }
 
 Error WriteTheRest(const Plan& plan, const Image& image, const OutputFile& out) {
-  const Layout& layout = plan.layout;
-  const auto patches_of = [&](LibraryId id) {
-    std::vector<ArrayRef<Patch>> lists = {plan.fixups[id].constants, plan.linkage.patches};
-    if (!plan.linkage.pointers_are_relocations) lists.emplace_back(plan.fixups[id].pointers);
-    return lists;
-  };
-  RETURN_IF_ERROR(ForEachPiece(plan.closure, layout, out, /*writable=*/true,
-                               [&](const Piece& piece, Range source, MemberCopier& copier) {
-                                 return copier.Copy(source, piece.offset, layout.bias[piece.member],
-                                                    patches_of(piece.member));
-                               }));
-  for (const LibraryId id : plan.closure.members) {
-    const Phdr* block = plan.closure[id].file->Find(PT_TLS);
-    if (block == nullptr || block->p_filesz == 0) continue;
-    const uint64_t offset = layout.tls.offsets[id];
-    RETURN_IF_ERROR(MemberCopier(*plan.closure[id].file, out)
-                        .Copy(FileBackedRange(*block), image.tls_image_offset + offset,
-                              layout.tls.address + offset - block->p_vaddr, patches_of(id)));
-  }
+  Patcher patcher(plan, out);
+  for (const Stretch& stretch : StretchesOf(plan.closure, plan.layout, PF_W))
+    RETURN_IF_ERROR(patcher.Write(stretch, /*copied=*/true));
+  for (const Stretch& stretch : TlsImages(plan, image))
+    RETURN_IF_ERROR(patcher.Write(stretch, /*copied=*/false));
   for (const Chunk& chunk : image.chunks) RETURN_IF_ERROR(out.Write(chunk.offset, chunk.bytes));
   return out.Resize(image.size);
 }

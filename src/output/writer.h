@@ -6,12 +6,12 @@
 
 namespace sold {
 
-// Code and constants never change, so they can be copied as soon as the layout is known.
-// `progress` is told how far into the file the copying has come.
-Error CopyReadOnly(const Closure& closure, const Layout& layout, const OutputFile& out,
-                   const std::function<void(uint64_t)>& progress);
+// Copies the members as they are, which can start as soon as the layout is known. Their dead tables
+// become zeros. `progress` is told how far into the file the copying has come.
+Error CopyMembers(const Closure& closure, const Layout& layout, const OutputFile& out,
+                  const std::function<void(uint64_t)>& progress);
 
-// The members' data with its patches, and the generated parts.
+// Once that is done: the members' data where it has patches, and the generated parts.
 Error WriteTheRest(const Plan& plan, const Image& image, const OutputFile& out);
 
 }  // namespace sold
