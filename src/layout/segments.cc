@@ -61,7 +61,10 @@ std::vector<Segment> Pack(ArrayRef<Piece> pieces, size_t most) {
   std::vector<size_t> starts(pieces.size());
   std::iota(starts.begin(), starts.end(), 0);
   llvm::stable_sort(starts, [&](size_t a, size_t b) { return waste[a] > waste[b]; });
-  while (starts.size() > most && waste[starts.back()] != kNever) starts.pop_back();
+  // An mprotect costs less than an mmap, so once there are spans, small gaps are closed too.
+  const uint64_t small = pieces.size() > most ? kSmallestCut : 0;
+  while (!starts.empty() && waste[starts.back()] < (starts.size() > most ? kNever : small))
+    starts.pop_back();
   llvm::sort(starts);
   starts.push_back(pieces.size());
 

@@ -37,7 +37,8 @@ struct Segment {
 // A member's pieces, at its own addresses. With `cut`, they leave out large dead tables.
 std::vector<Piece> PiecesOf(const Library& member, uint64_t page, bool cut);
 
-// Joins neighbours, least waste first, until there are at most `most` segments or none can be.
+// If there are more than `most` pieces, joins neighbours, least waste first, until there are at
+// most that many segments and no small gaps, or until none can be joined.
 std::vector<Segment> Pack(ArrayRef<Piece> pieces, size_t most);
 
 // Gives each segment and piece its place in the file, from `offset` on. Returns where they end.

@@ -52,6 +52,10 @@ std::vector<SoldProtection> PlanProtections(const Layout& layout) {
   std::vector<SoldProtection> table;
   for (const Segment& segment : layout.packed ? ArrayRef(layout.segments) : ArrayRef<Segment>()) {
     const Piece* previous = nullptr;
+    // One call covers all the constants between two stretches of code. Later calls override it for
+    // the data and gaps among them.
+    constexpr size_t kNoCall = SIZE_MAX;
+    size_t constants_call = kNoCall;
     for (const Piece& piece : segment.pieces) {
       Range memory = piece.memory;
       if (previous != nullptr && previous->source == piece.source) {
@@ -60,8 +64,13 @@ std::vector<SoldProtection> PlanProtections(const Layout& layout) {
                  !Range{previous->memory.end, memory.begin}.Inward(kSmallestPage).empty()) {
         Add(table, {previous->memory.end, memory.begin, PROT_NONE, kSoldBeginUp});
       }
-      if (piece.permissions != segment.flags) {
+      if (piece.permissions == segment.flags) {
+        constants_call = kNoCall;
+      } else if (piece.permissions == PF_R && constants_call != kNoCall) {
+        table[constants_call].end = memory.end;
+      } else {
         Add(table, {memory.begin, memory.end, Protection(piece.permissions), kSoldEndUp});
+        if (piece.permissions == PF_R) constants_call = table.size() - 1;
       }
       previous = &piece;
     }

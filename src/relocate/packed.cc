@@ -27,9 +27,8 @@ void PackRelative(ArrayRef<Patch> pointers, std::vector<uint64_t>& out) {
   }
 }
 
-// The runs of pages that are written to, where one call would save several faults.
+// The runs of pages that are written to. Even for one page, a call costs less than a fault.
 void FindWrittenPages(const MemberFixups& member, bool pointers_too, std::vector<SoldArray>& out) {
-  constexpr uint64_t kFewestPages = 3;
   std::vector<uint64_t> pages;
   const auto add = [&](uint64_t place) {
     if (pages.empty() || pages.back() != place / kSmallestPage)
@@ -44,7 +43,7 @@ void FindWrittenPages(const MemberFixups& member, bool pointers_too, std::vector
   for (size_t first = 0, end = 1; first < pages.size(); first = end++) {
     while (end < pages.size() && pages[end] - pages[end - 1] <= 1) ++end;
     const uint64_t count = pages[end - 1] - pages[first] + 1;
-    if (count >= kFewestPages) out.push_back({pages[first] * kSmallestPage, count * kSmallestPage});
+    out.push_back({pages[first] * kSmallestPage, count * kSmallestPage});
   }
 }
 
