@@ -12,6 +12,10 @@ top 'void* dlopen(const char*, int); void* top(void) { return dlopen("libbase.so
 says ' --add-plugin libbase.so' merge in/libtop.so -o out/libtop.so
 never_says . merge in/libtop.so -o out/libtop.so --add-plugin libbase.so
 never_says . merge in/libtop.so -o out/libtop.so -e libbase.so
+# A driver's parts belong to the host.
+library GLX_nvidia <<<'int driver;'
+top 'void* dlopen(const char*, int); void* top(void) { return dlopen("libGLX_nvidia.so", 1); }' -ldl
+never_says . merge in/libtop.so -o out/libtop.so
 
 library needy -lbase <<<'extern int absent; int* needy = &absent;'
 warns 'plugin libneedy.so has undefined symbols' in/libtop.so -o out/libtop.so --add-plugin libneedy.so
