@@ -1,4 +1,5 @@
 # Two releases of a library share a process, and an export list picks by name and pattern.
+need llvm-nm
 for n in 1 2; do
   library base <<<"int release = $n; int base(void) { return release; } int base_extra, other;"
   library top$n -lbase <<<"int base(void); int top$n(void) { return base(); }"
