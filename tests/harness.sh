@@ -47,6 +47,17 @@ simple_closure() {
   library top -lbase <<<'int base(void); int top(void) { return base() + 1; }'
   caller
 }
+# two_levels NAME [DIRECTIVE]: a library whose level@V1 returns 1, and whose level@@V2 returns 2.
+two_levels() {
+  echo "V1 { global: level; ${2:-} }; V2 { global: level; } V1;" >levels.map
+  library "$1" -Wl,--version-script=levels.map <<'C'
+int one(void) { return 1; }
+int two(void) { return 2; }
+__asm__(".symver one, level@V1\n.symver two, level@@V2");
+C
+}
+# announce NAME: the source of a constructor and a destructor that print it.
+announce() { echo "int puts(const char*); __attribute__((constructor)) static void a(void) { puts(\"$1 starts\"); } __attribute__((destructor)) static void b(void) { puts(\"$1 stops\"); }"; }
 # Enough libraries that a program's segments must be packed. Their flags are left in PADDING.
 many_libraries() {
   compile c in/padding.so -shared -fPIC <<<'static int n; static char zeros[9000]; int* volatile at = &n; int pad(void) { return ++*at + zeros[8999]++; }'

@@ -1,6 +1,5 @@
 # Each plugin has its own handle and exports, starts at its first dlopen, and stops only if it did.
 library state <<<'static int n; int next(void) { return ++n; }'
-announce() { echo "int puts(const char*); __attribute__((constructor)) static void a(void) { puts(\"$1 starts\"); } __attribute__((destructor)) static void b(void) { puts(\"$1 stops\"); }"; }
 library helper <<<"$(announce helper) int helped(void) { return 7; }"
 for n in 1 2 3; do
   library engine$n -lhelper -lstate -lm <<C

@@ -1,11 +1,6 @@
 # A kept library's unversioned call would reach the program's PLT entry, which leads elsewhere.
 library kept -fplt <<<'int level(void); int kept(void) { return level(); }'
-echo 'V1 { global: level; }; V2 { global: level; } V1;' >v.map
-library top -Wl,--version-script=v.map <<'C'
-int one(void) { return 1; }
-int two(void) { return 2; }
-__asm__(".symver one, level@V1\n.symver two, level@@V2");
-C
+two_levels top
 program -fno-PIE -no-pie -fplt -ltop -lkept <<'C'
 int printf(const char*, ...), level(void), kept(void);
 int main(void) { int (*volatile at)(void) = level; printf("%d %d\n", at(), kept()); }

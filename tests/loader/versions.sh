@@ -2,12 +2,7 @@
 library base <<<'int level(void) { return 0; }'
 library old -lbase <<<'int level(void); int old(void) { return level(); }'
 library outside -lbase <<<'int level(void); int outside(void) { return level(); }'
-echo 'V1 { global: level; local: *; }; V2 { global: level; } V1;' >base.map
-library base -Wl,--version-script=base.map <<'C'
-int first(void) { return 1; }
-int second(void) { return 2; }
-__asm__(".symver first, level@V1\n.symver second, level@@V2");
-C
+two_levels base 'local: *;'
 echo 'W { global: level; };' >rival.map
 library rival -Wl,--version-script=rival.map <<<'int level(void) { return 3; }'
 library fan -lrival <<<'int level(void); int fan(void) { return level(); }'

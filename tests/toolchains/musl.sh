@@ -1,7 +1,7 @@
 # musl starts libraries in another order, ignores versions, and has no IFUNC to enter the runtime by.
 need musl-gcc
 CC=(musl-gcc)
-part() { library "$1" "${@:3}" <<<"int puts(const char*); __attribute__((constructor)) static void a(void) { puts(\"$1\"); } __attribute__((destructor)) static void b(void) { puts(\"~$1\"); } $2"; }
+part() { library "$1" "${@:3}" <<<"$(announce "$1") $2"; }
 part base '__thread int count = 3; const char* word = "word"; int base(void) { return count++; }'
 part left '' -lbase; part right '' -lbase; part plugin 'int plugin(void) { return 20; }' -lright
 part top 'void *dlopen(const char*, int), *dlsym(void*, const char*); int base(void);

@@ -6,7 +6,6 @@ for root in "${sysroots[@]}"; do
   rm -rf in out; mkdir in out
   CC=(gcc "--sysroot=$root" "-B$root/usr/lib64" "-L$root/usr/lib64" "-L$root/lib64" "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2")
   SEARCH=(--sysroot "$root") RUN=(env "LD_LIBRARY_PATH=$root/lib64")
-  announce() { echo "int puts(const char*); __attribute__((constructor)) static void a(void) { puts(\"$1\"); } __attribute__((destructor)) static void b(void) { puts(\"~$1\"); }"; }
   many_libraries
   echo 'B1 { global: *; };' >base.map
   library base -Wl,--version-script=base.map,-z,max-page-size=0x200000 <<<"$(announce base) __thread int count = 3; const char* word = \"word\";
