@@ -214,9 +214,9 @@ class Adviser {
 
   // Which of the two won was the host's choice: libc under dlopen, and the root if it was linked.
   void RootAgainstLibc() {
+    if (closure_.is_program()) return;
     std::vector<std::string> symbols;
-    const ArrayRef<Reference> references =
-        closure_.is_program() ? ArrayRef<Reference>() : bindings_.references.all();
+    const ArrayRef<Reference> references = bindings_.references.all();
     for (size_t i = 0; i < references.size(); ++i) {
       const Reference& reference = references[i];
       if (reference.winner.library != kRoot || reference.binds_to_self() ||
@@ -266,12 +266,12 @@ class Adviser {
   // Under dlopen, glibc stops a library before one that it has bound to, even if it does not need
   // it. Every library has one destructor from the compiler; this is about those with more.
   void UnderlinkedDestructors() {
+    if (closure_.is_program()) return;
     const auto has_destructors = [&](SymbolRef symbol) {
       return InMember(closure_, symbol) &&
              closure_[symbol.library].file->dynamic().fini_array.size() > kWord;
     };
-    for (const Reference& reference :
-         closure_.is_program() ? ArrayRef<Reference>() : bindings_.references.all()) {
+    for (const Reference& reference : bindings_.references.all()) {
       const LibraryId user = reference.symbol.library;
       const LibraryId owner = reference.winner.library;
       if (owner == kRoot || !has_destructors(reference.symbol) ||

@@ -30,7 +30,7 @@ Expected<ExportRule> ExportRule::From(const Options& options) {
 ExportTable::ExportTable(const Closure& closure, const SymbolIndex& index,
                          const References& references, const ExportRule& rule)
     : closure_(closure), index_(index) {
-  const std::vector<Demand> demands = CollectDemands(references);
+  const Demands demands = CollectDemands(references);
   first_.reserve(index.name_count() + 1);
   all_.reserve(rule.others ? index.name_count() + index.name_count() / 8 : 0);
   for (NameId name = 0; name < index.name_count(); ++name) {
@@ -38,12 +38,12 @@ ExportTable::ExportTable(const Closure& closure, const SymbolIndex& index,
     const ArrayRef<Offer> offers = index.GlobalOffers(name);
     const auto wanted = [&](const Offer* offer) {
       return offer != nullptr && closure[offer->file].is_member() &&
-             (demands[name].required || rule.Covers(offer->file, index.Name(name)));
+             (demands.by_name[name].required || rule.Covers(offer->file, index.Name(name)));
     };
     if (offers.size() == 1 && !offers[0].hidden) {
       if (wanted(offers.data())) all_.push_back(Entry(offers[0], offers));
     } else if (!offers.empty()) {
-      ExportContested(offers, wanted, demands[name]);
+      ExportContested(offers, wanted, demands.by_name[name], demands.versions.lookup(name));
     }
   }
   first_.push_back(all_.size());
@@ -51,25 +51,26 @@ ExportTable::ExportTable(const Closure& closure, const SymbolIndex& index,
 
 // Privacy gives way where it would change what a program's kept libraries bind to, or leave a
 // library's with nothing.
-std::vector<ExportTable::Demand> ExportTable::CollectDemands(const References& references) {
-  std::vector<Demand> demands(index_.name_count());
+ExportTable::Demands ExportTable::CollectDemands(const References& references) const {
+  Demands demands;
+  demands.by_name.resize(index_.name_count());
   for (const Reference& reference : references.all()) {
     const NameId name = index_.NameOf(reference.symbol);
-    if (reference.use == Use::kCopy) demands[name].required = true;
+    if (reference.use == Use::kCopy) demands.by_name[name].required = true;
     if (reference.binds_to_self()) continue;
     const Query query = {index_.VersionOf(reference.symbol), reference.use};
     if (query.version != kNoVersion && index_.Offers(name).size() > 1 &&
         InMember(closure_, reference.winner) && index_.VersionOf(reference.winner) == kNoVersion) {
-      asked_versions_[name].push_back(query.version);
+      demands.versions[name].push_back(query.version);
     }
     if (InMember(closure_, reference.symbol)) continue;
-    demands[name].unversioned_use |= query.version == kNoVersion;
-    demands[name].required |=
+    demands.by_name[name].unversioned_use |= query.version == kNoVersion;
+    demands.by_name[name].required |=
         InMember(closure_, reference.winner) && (closure_.is_program() || !KeptWinner(name, query));
   }
   for (uint32_t i = 0; closure_.is_program() && i < closure_.root().dynamic().symbols.size(); ++i) {
     const std::optional<Offer> offer = index_.OfferOf({kRoot, i});
-    if (offer && offer->plt_entry) demands[index_.NameOf({kRoot, i})].required = true;
+    if (offer && offer->plt_entry) demands.by_name[index_.NameOf({kRoot, i})].required = true;
   }
   return demands;
 }
@@ -86,7 +87,8 @@ Offer ExportTable::Entry(const Offer& winner, ArrayRef<Offer> offers) const {
 }
 
 void ExportTable::ExportContested(ArrayRef<Offer> offers,
-                                  llvm::function_ref<bool(const Offer*)> wanted, Demand demand) {
+                                  llvm::function_ref<bool(const Offer*)> wanted, Demand demand,
+                                  ArrayRef<VersionId> asked_versions) {
   llvm::SmallVector<Offer> entries;
   const auto add_first = [&](const Offer& winner, VersionId version) {
     Offer entry = Entry(winner, offers);
@@ -119,7 +121,7 @@ void ExportTable::ExportContested(ArrayRef<Offer> offers,
     entries.back().hidden = !(answer_dlsym && &offer == for_dlsym);
   }
 
-  for (const VersionId version : asked_versions_.lookup(index_.NameOf(offers[0].definition))) {
+  for (const VersionId version : asked_versions) {
     const Offer* winner = Match(offers, {version});
     if (wanted(winner) && Winner(entries, {version}) != winner->definition)
       add_first(*winner, version);

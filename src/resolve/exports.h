@@ -41,16 +41,20 @@ class ExportTable {
     bool unversioned_use = false;  // a kept library refers to it without a version
   };
 
-  std::vector<Demand> CollectDemands(const References& references);
+  struct Demands {
+    std::vector<Demand> by_name;
+    // The versions that references ask for, where an unversioned definition has rivals.
+    llvm::DenseMap<NameId, llvm::SmallVector<VersionId, 2>> versions;
+  };
+
+  Demands CollectDemands(const References& references) const;
   SymbolRef KeptWinner(NameId name, Query query) const;
   void ExportContested(ArrayRef<Offer> offers, llvm::function_ref<bool(const Offer*)> wanted,
-                       Demand demand);
+                       Demand demand, ArrayRef<VersionId> asked_versions);
   Offer Entry(const Offer& winner, ArrayRef<Offer> offers) const;
 
   const Closure& closure_;
   const SymbolIndex& index_;
-  // The versions that references ask for, where an unversioned definition has rivals.
-  llvm::DenseMap<NameId, llvm::SmallVector<VersionId, 2>> asked_versions_;
   std::vector<Offer> all_;
   std::vector<uint32_t> first_;
 };
