@@ -50,6 +50,7 @@ class MemberData {
     }
     for (const Rela& rela : dynamic.rela) RETURN_IF_ERROR(ExpectRelocation(rela, false));
     for (const Rela& rela : dynamic.plt_rela) RETURN_IF_ERROR(ExpectRelocation(rela, true));
+    RETURN_IF_ERROR(ExpectEarlierRuntimesWrites());
     RETURN_IF_ERROR(ExpectMovedTlsOffsets());
 
     for (const Write& write : shared_.writes.In(id_)) {
@@ -128,6 +129,20 @@ class MemberData {
     return Expect(rela.r_offset + kWord, DescriptorWord(value, 1), may_be_bound);
   }
 
+  // A merged program's own runtime goes on relocating its old TLS image. Format 1 left the new
+  // image without those relocations; later ones make them in both.
+  Error ExpectEarlierRuntimesWrites() {
+    if (id_ != kRoot) return Ok();
+    const ArrayRef<Rela> writes = subject_.closure.earlier_merge.tls_relocations;
+    if (!writes.empty() && subject_.manifest.format == 1) {
+      return subject_.FaultOfFormat1(
+          "crash under any loader",
+          Fail("the thread-local pointers of the merged input are not relocated"));
+    }
+    for (const Rela& rela : writes) RETURN_IF_ERROR(ExpectRelocation(rela, false));
+    return Ok();
+  }
+
   // __tls_get_addr reads the word after a module number as an offset, relocated or not.
   Error ExpectMovedTlsOffsets() {
     if (tls_modules_.empty()) return Ok();
@@ -167,6 +182,23 @@ class MemberData {
   std::vector<std::pair<uint64_t, LibraryId>> tls_modules_;
 };
 
+// Whether a member refers to the C library's function that one of `marks` stands in for.
+bool MembersImport(const Models& models, ArrayRef<SoldMark> marks) {
+  const Closure& closure = models.subject.closure;
+  const Process& process = models.before.process();
+  for (const LibraryId id : closure.members) {
+    const DynamicTables& dynamic = process.File(id)->dynamic();
+    for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
+      const RelocKind kind = closure.target->Kind(rela.getType());
+      if (kind <= RelocKind::kIndirect || models.before.IsInside(process.Binding(id, rela, kind)))
+        continue;
+      const std::optional<SoldMark> mark = StandInFor(models.before.Of(id, rela, false));
+      if (mark && llvm::is_contained(marks, *mark)) return true;
+    }
+  }
+  return false;
+}
+
 // A call that nothing defines must stay lazy, or the file would not load.
 Error CheckUndefinedCalls(const Models& models) {
   const auto eager_and_undefined = [&](const Side& side, LibraryId id, const auto& visit) {
@@ -194,25 +226,14 @@ Error CheckUndefinedCalls(const Models& models) {
 }  // namespace
 
 bool ShouldWrapDlopen(const Models& models) {
-  const Closure& closure = models.subject.closure;
-  const Process& process = models.before.process();
-  return closure.members.size() > 1 && llvm::any_of(closure.members, [&](LibraryId id) {
-           const DynamicTables& dynamic = process.File(id)->dynamic();
-           for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
-             const RelocKind kind = closure.target->Kind(rela.getType());
-             if (kind <= RelocKind::kIndirect ||
-                 models.before.IsInside(process.Binding(id, rela, kind)))
-               continue;
-             const std::optional<SoldMark> mark = StandInFor(models.before.Of(id, rela, false));
-             if (mark && *mark <= kSoldDlvsym) return true;
-           }
-           return false;
-         });
+  return models.subject.closure.members.size() > 1 &&
+         MembersImport(models, {kSoldDlopen, kSoldDlsym, kSoldDlvsym});
 }
 
 Error CheckData(const Models& models, Workers& workers, Accounted& accounted) {
   ASSIGN_OR_RETURN(const Writes writes, Writes::Collect(models, workers, accounted));
-  const Shared shared = {models, writes, ShouldWrapDlopen(models)};
+  const Shared shared = {models, writes, ShouldWrapDlopen(models),
+                         models.subject.boots() && MembersImport(models, kSoldIteratePhdr)};
   const std::vector<LibraryId>& members = models.subject.closure.members;
   std::vector<Accounted> by_member(members.size());
   RETURN_IF_ERROR(workers.ForEach(members.size(), [&](size_t i) {
@@ -220,6 +241,7 @@ Error CheckData(const Models& models, Workers& workers, Accounted& accounted) {
   }));
   for (const Accounted& own : by_member) llvm::append_range(accounted, own);
   RETURN_IF_ERROR(CheckOwnWords(shared, accounted));
+  RETURN_IF_ERROR(CheckThreadWords(shared));
   return CheckUndefinedCalls(models);
 }
 

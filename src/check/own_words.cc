@@ -1,72 +1,122 @@
+// The relocated words that belong to no member. Each must have a purpose: it leads the loader into
+// the runtime, gives the runtime one of its imports, or is a slot that feeds a member's word.
 #include <llvm/ADT/STLExtras.h>
 
 #include "check/region.h"
 
 namespace sold::check {
+namespace {
 
-Error CheckOwnWords(const Shared& shared, Accounted& accounted) {
-  const Subject& subject = shared.models.subject;
-  const ElfFile& merged = *subject.merged;
-  const DynamicTables& dynamic = merged.dynamic();
-  std::vector<uint64_t> explained = shared.writes.slots();
-  const auto expect = [&](uint64_t place, const Value& value) {
-    explained.push_back(place);
-    if (merged.is_fixed() && value.base == Value::kNumber)
-      accounted.push_back(Range::Sized(place, kWord));
-    return Region(shared, shared.writes.In(kNoLibrary), Range::Sized(place, kWord))
+class OwnWordChecker {
+ public:
+  OwnWordChecker(const Shared& shared, Accounted& accounted)
+      : shared_(shared),
+        subject_(shared.models.subject),
+        merged_(*subject_.merged),
+        accounted_(accounted),
+        explained_(shared.writes.slots()) {}
+
+  Error Check() {
+    RETURN_IF_ERROR(CheckWaysIntoRuntime());
+    RETURN_IF_ERROR(CheckRuntimeImports());
+    return CheckNothingElseIsWritten();
+  }
+
+ private:
+  Error Expect(uint64_t place, const Value& value) {
+    explained_.push_back(place);
+    // In a fixed-address file an address is not relocated, but stands in the file.
+    if (merged_.is_fixed() && value.base == Value::kNumber) {
+      accounted_.push_back(Range::Sized(place, kWord));
+    }
+    return Region(shared_, shared_.writes.In(kNoLibrary), Range::Sized(place, kWord))
         .Expect(place, value);
-  };
-  RETURN_IF_ERROR(expect(dynamic.fini_array.begin, AddressValue(subject, subject.Mark(kSoldStop))));
-  if (subject.boots()) {
+  }
+
+  // The one destructor, and either the one constructor or the very last relocation.
+  Error CheckWaysIntoRuntime() {
+    const DynamicTables& dynamic = merged_.dynamic();
+    RETURN_IF_ERROR(
+        Expect(dynamic.fini_array.begin, AddressValue(subject_, subject_.Mark(kSoldStop))));
+    if (!subject_.boots()) {
+      return Expect(dynamic.init_array.begin, AddressValue(subject_, subject_.Mark(kSoldStart)));
+    }
     const ArrayRef<Rela> last_table = dynamic.plt_rela.empty() ? dynamic.rela : dynamic.plt_rela;
     if (last_table.empty()) return Fail("no relocation enters the runtime");
-    RETURN_IF_ERROR(expect(last_table.back().r_offset, {Value::kResolver, RelocKind::kAbsolute,
-                                                        kWord, subject.Mark(kSoldBoot)}));
-  } else {
-    RETURN_IF_ERROR(
-        expect(dynamic.init_array.begin, AddressValue(subject, subject.Mark(kSoldStart))));
-  }
-  for (int i = 0; i < kSoldTlsModule; ++i) {
-    const uint64_t place = subject.tables.imports + i * kWord;
-    const Write* write = shared.writes.Outside(place);
-    const bool wanted = i == kSoldRealIteratePhdr ? write != nullptr : shared.wraps_dlopen;
-    if (!wanted) continue;
-    explained.push_back(place);
-    ASSIGN_OR_RETURN(const Value value,
-                     write != nullptr ? shared.writes.Evaluate(*write) : Value());
-    if (value.name != kImportNames[i] || value.lazy ||
-        (value.base >= Value::kKept && value.offset != 0)) {
-      return Differs("one of the runtime's imports is wrong", kImportNames[i],
-                     Describe(subject, value));
-    }
-  }
-  if (shared.wraps_dlopen && merged.Find(PT_TLS) != nullptr) {
-    RETURN_IF_ERROR(expect(subject.tables.imports + kSoldTlsModule * kWord,
-                           {Value::kTls, RelocKind::kTlsModule}));
+    return Expect(last_table.back().r_offset,
+                  {Value::kResolver, RelocKind::kAbsolute, kWord, subject_.Mark(kSoldBoot)});
   }
 
-  llvm::sort(explained);
-  std::vector<Range> tls_images;
-  for (const LibraryId id : subject.closure.members) {
-    if (const Phdr* block = subject.File(id).Find(PT_TLS)) {
-      tls_images.push_back(Range::Sized(
-          merged.RangeOf(PT_TLS).begin + subject.claims[id]->tls_offset, block->p_filesz));
-    }
+  bool RuntimeUses(SoldImport import) const {
+    if (import == kSoldRealIteratePhdr) return shared_.wraps_iterate_phdr;
+    const bool refreshes_tls = !subject_.runtime.thread_words.empty();
+    return shared_.wraps_dlopen ||
+           (refreshes_tls && (import == kSoldRealTlsGetAddr || import == kSoldTlsModule));
   }
-  uint64_t free_from = 0;
-  for (const Write& write : shared.writes.In(kNoLibrary)) {
-    if (llvm::any_of(tls_images, [&](Range image) { return image.Contains(write.place); }))
-      continue;
-    ASSIGN_OR_RETURN(const Value value, shared.writes.Evaluate(write));
-    const Phdr* load = merged.LoadAt(write.place, value.size);
-    if (!std::binary_search(explained.begin(), explained.end(), write.place) ||
-        write.place < std::max(free_from, merged.RangeOf(PT_DYNAMIC).end) || load == nullptr ||
-        (load->p_flags & PF_W) == 0) {
-      return Fail("the word at ", Hex(write.place), " is relocated, and should not be");
+
+  uint64_t PlaceOf(int import) const { return subject_.runtime.imports.begin + import * kWord; }
+
+  Error CheckRuntimeImports() {
+    for (int i = 0; i < kSoldTlsModule; ++i) {
+      if (!RuntimeUses(static_cast<SoldImport>(i))) continue;
+      explained_.push_back(PlaceOf(i));
+      const Write* write = shared_.writes.Outside(PlaceOf(i));
+      if (write == nullptr) return Fail("the runtime's import of ", kImportNames[i], " is missing");
+      ASSIGN_OR_RETURN(const Value value, shared_.writes.Evaluate(*write));
+      const bool has_addend = value.base >= Value::kKept && value.offset != 0;
+      if (value.name != kImportNames[i] || value.lazy || has_addend) {
+        return Differs("one of the runtime's imports is wrong", kImportNames[i],
+                       Describe(subject_, value));
+      }
     }
-    free_from = write.place + value.size;
+    if (!RuntimeUses(kSoldTlsModule) || merged_.Find(PT_TLS) == nullptr) return Ok();
+    return Expect(PlaceOf(kSoldTlsModule), {Value::kTls, RelocKind::kTlsModule});
   }
-  return Ok();
+
+  // The members' TLS images lie out here too, but are checked with their members.
+  std::vector<Range> TlsImages() const {
+    std::vector<Range> images;
+    for (const LibraryId id : subject_.closure.members) {
+      const Phdr* block = subject_.File(id).Find(PT_TLS);
+      if (block == nullptr) continue;
+      const uint64_t start = merged_.RangeOf(PT_TLS).begin + subject_.claims[id]->tls_offset;
+      images.push_back(Range::Sized(start, block->p_filesz));
+    }
+    return images;
+  }
+
+  Error CheckNothingElseIsWritten() {
+    llvm::sort(explained_);
+    const std::vector<Range> tls_images = TlsImages();
+    uint64_t free_from = merged_.RangeOf(PT_DYNAMIC).end;
+    for (const Write& write : shared_.writes.In(kNoLibrary)) {
+      if (llvm::any_of(tls_images, [&](Range image) { return image.Contains(write.place); }))
+        continue;
+      ASSIGN_OR_RETURN(const Value value, shared_.writes.Evaluate(write));
+      const Phdr* load = merged_.LoadAt(write.place, value.size);
+      const bool has_purpose =
+          std::binary_search(explained_.begin(), explained_.end(), write.place);
+      const bool has_room =
+          write.place >= free_from && load != nullptr && (load->p_flags & PF_W) != 0;
+      if (!has_purpose || !has_room) {
+        return Fail("the word at ", Hex(write.place), " is relocated, and should not be");
+      }
+      free_from = write.place + value.size;
+    }
+    return Ok();
+  }
+
+  const Shared& shared_;
+  const Subject& subject_;
+  const ElfFile& merged_;
+  Accounted& accounted_;
+  std::vector<uint64_t> explained_;
+};
+
+}  // namespace
+
+Error CheckOwnWords(const Shared& shared, Accounted& accounted) {
+  return OwnWordChecker(shared, accounted).Check();
 }
 
 }  // namespace sold::check

@@ -62,8 +62,7 @@ std::string Letters(uint32_t permissions) {
              (permissions & PF_X) != 0 ? 'x' : '-');
 }
 
-Error Protect(const Subject& subject, SoldArray table, uint64_t page, PageMap& map) {
-  ASSIGN_OR_RETURN(const ArrayRef<SoldProtection> calls, subject.Table<SoldProtection>(table));
+Error Protect(const Subject& subject, ArrayRef<SoldProtection> calls, uint64_t page, PageMap& map) {
   for (const SoldProtection& call : calls) {
     const auto round = [&](uint64_t address, uint32_t up) {
       return (call.rounding & up) != 0 ? AlignUp(address, page) : AlignDown(address, page);
@@ -89,8 +88,11 @@ Error CompareMember(const Subject& subject, LibraryId id, const PageMap& expecte
   std::vector<Range> dead;
   for (const Range table : subject.File(id).dynamic().extents)
     dead.push_back(table.Shifted(subject.Bias(id)).Inward(page));
+  // For musl, writable segments are widened to the largest pages that the file may be loaded with.
+  const bool may_widen = !subject.is_glibc();
   for (const auto& [range, wanted] : expected.Within(subject.claims[id]->addresses.Outward(page))) {
     for (const auto& [part, actual] : found.Within(range)) {
+      if (may_widen && wanted == kUnmapped && actual == (PF_R | PF_W)) continue;
       if (actual % kUnmapped == wanted % kUnmapped ||
           (actual % kUnmapped == 0 && Subtract(part, dead).empty()))
         continue;
@@ -106,14 +108,11 @@ Error CompareMember(const Subject& subject, LibraryId id, const PageMap& expecte
 // What sold adds must be usable, and no more open than it has to be.
 Error CheckOwnPages(const Subject& subject, const PageMap& map, uint64_t page) {
   const ElfFile& merged = *subject.merged;
-  const uint64_t tail = AlignUp(subject.manifest.members.back().addresses.end, page);
-  const uint64_t libraries = subject.tables.libraries.count;
-  const uint64_t handles = subject.tables.strings.count != 0 ? libraries : 0;
-  const Range state = Range::Sized(subject.tables.state,
-                                   SoldHandlesOffset(libraries) + handles * sizeof(SoldHandle));
+  const uint64_t tail =
+      AlignUp(subject.manifest.members.back().addresses.end, merged.loads().back().p_align);
+  const Range state = subject.runtime.state;
   const uint64_t got = merged.Tag(DT_PLTGOT).value_or(state.begin);
-  const Range sealed = {merged.RangeOf(PT_DYNAMIC).begin,
-                        subject.tables.imports + kSoldImportCount * kWord};
+  const Range sealed = {merged.RangeOf(PT_DYNAMIC).begin, subject.runtime.imports.end};
   if (!map.All({merged.extent().begin, subject.Mark(kSoldTables)}, PF_R | PF_X) ||
       state.begin < got || state.begin % kWord != 0 || got < sealed.end || state.empty() ||
       !map.All({got, state.end}, PF_R | PF_W) || sealed.empty() || !map.All(sealed, PF_R)) {
@@ -131,35 +130,52 @@ Error CheckOwnPages(const Subject& subject, const PageMap& map, uint64_t page) {
   return Ok();
 }
 
+// musl's loader gives malloc what a writable segment leaves unused of its first and last page,
+// except for what lies in PT_GNU_RELRO.
+Error CheckMuslHeap(const Subject& subject, const PageMap& started, uint64_t page) {
+  const Range relro = subject.merged->RangeOf(PT_GNU_RELRO);
+  const Range spared = {AlignDown(relro.begin, page), AlignDown(relro.end, page)};
+  for (const Phdr& load : subject.merged->loads()) {
+    if ((load.p_flags & PF_W) == 0) continue;
+    for (const Range slack : Subtract(MemoryRange(load).Outward(page), MemoryRange(load))) {
+      if (spared.Contains(slack.begin) || started.All(slack, PF_R | PF_W)) continue;
+      return Fail("musl gives malloc the bytes at ", subject.Describe(slack.begin),
+                  ", which the runtime makes read-only");
+    }
+  }
+  return Ok();
+}
+
 Error CheckWithPageSize(const Subject& subject, uint64_t page) {
   const ElfFile& merged = *subject.merged;
   PageMap prepared(merged.loads(), page);
-  RETURN_IF_ERROR(Protect(subject, subject.tables.protections, page, prepared));
+  RETURN_IF_ERROR(Protect(subject, subject.runtime.protections, page, prepared));
   PageMap started = prepared;
-  RETURN_IF_ERROR(Protect(subject, subject.tables.seals, page, started));
+  RETURN_IF_ERROR(Protect(subject, subject.runtime.seals, page, started));
   started.Seal(merged.RangeOf(PT_GNU_RELRO), page);
-  ASSIGN_OR_RETURN(const ArrayRef<Phdr> truth, subject.Table<Phdr>(subject.tables.segments));
+  const ArrayRef<Phdr> truth = subject.runtime.segments;
   const PageMap shown(truth.empty() ? merged.loads() : truth, page);
 
   for (const LibraryId id : subject.closure.members) {
     const ElfFile& file = subject.File(id);
     PageMap expected(file.loads(), page, subject.Bias(id));
     RETURN_IF_ERROR(CompareMember(subject, id, expected, prepared, page, "while it is relocated"));
-    ASSIGN_OR_RETURN(const ArrayRef<Phdr> own_truth, ReadTrueSegments(file));
-    if (own_truth.empty())
+    if (id != kRoot || subject.closure.earlier_merge.true_segments.empty())
       RETURN_IF_ERROR(
           CompareMember(subject, id, expected, shown, page, "as dl_iterate_phdr shows it"));
     expected.Seal(file.RangeOf(PT_GNU_RELRO).Shifted(subject.Bias(id)), page);
     RETURN_IF_ERROR(CompareMember(subject, id, expected, started, page, "once started"));
   }
-  ASSIGN_OR_RETURN(const ArrayRef<SoldArray> written,
-                   subject.Table<SoldArray>(subject.tables.written_pages));
-  for (const SoldArray& run : written) {
+  for (const SoldArray& run : subject.runtime.written_pages) {
     if ((run.address | run.count) % kSmallestPage != 0 ||
         !prepared.All(Range::Sized(run.address, run.count), PF_R | PF_W)) {
       return Fail("the runtime would fault in the pages at ", subject.Describe(run.address),
                   ", which are not writable");
     }
+  }
+  if (!subject.is_glibc()) {
+    RETURN_IF_ERROR(
+        subject.FaultOfFormat1("crash in musl's malloc", CheckMuslHeap(subject, started, page)));
   }
   return CheckOwnPages(subject, started, page);
 }

@@ -12,6 +12,7 @@ struct Shared {
   const Models& models;
   const Writes& writes;
   bool wraps_dlopen;
+  bool wraps_iterate_phdr;
 };
 
 // A stretch of the merged file's memory, with the writes that go there.
@@ -38,6 +39,9 @@ class Region {
       rewritten_;  // the bytes whose value in the file has been checked as part of a word
   size_t next_ = 0;
 };
+
+// That the first thread sees a TLS image that is fully relocated.
+Error CheckThreadWords(const Shared& shared);
 
 // The words that belong to no member: the runtime's own, and slots.
 Error CheckOwnWords(const Shared& shared, Accounted& accounted);

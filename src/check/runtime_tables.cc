@@ -12,21 +12,18 @@ class TableChecker {
       : models_(models),
         subject_(models.subject),
         closure_(subject_.closure),
-        tables_(subject_.tables) {}
+        tables_(subject_.runtime) {}
 
   Error Check(Workers& workers, Accounted& accounted) {
     RETURN_IF_ERROR(CheckRecord(accounted));
-    ASSIGN_OR_RETURN(libraries_, subject_.Table<SoldLibrary>(tables_.libraries));
-    ASSIGN_OR_RETURN(needs_, subject_.Table<uint32_t>(tables_.needs));
-    ASSIGN_OR_RETURN(symbols_, subject_.Table<SoldSymbol>(tables_.symbols));
-    ASSIGN_OR_RETURN(strings_, subject_.Table<uint8_t>(tables_.strings));
     RETURN_IF_ERROR(MatchLibraries());
     RETURN_IF_ERROR(CheckStartOrder());
     RETURN_IF_ERROR(CheckTrueSegments());
     wraps_ = ShouldWrapDlopen(models_);
-    if (wraps_ == strings_.empty())
+    if (wraps_ == tables_.strings.empty())
       return Fail("the runtime's tables for dlopen are ", wraps_ ? "missing" : "not needed");
-    return workers.ForEach(libraries_.size(), [&](size_t number) { return CheckLibrary(number); });
+    return workers.ForEach(tables_.libraries.size(),
+                           [&](size_t number) { return CheckLibrary(number); });
   }
 
  private:
@@ -37,24 +34,7 @@ class TableChecker {
     RETURN_IF_ERROR(Compare("the runtime's flags", flags, tables_.flags));
     RETURN_IF_ERROR(
         Compare("the runtime's lowest address", subject_.merged->extent().begin, tables_.image));
-    accounted.push_back({subject_.manifest.runtime_address, tables_.self + sizeof tables_});
-    const std::pair<SoldArray, size_t> arrays[] = {{tables_.protections, sizeof(SoldProtection)},
-                                                   {tables_.written_pages, sizeof(SoldArray)},
-                                                   {tables_.relative, kWord},
-                                                   {tables_.import_copies, sizeof(SoldImportCopy)},
-                                                   {tables_.steps, sizeof(SoldStep)},
-                                                   {tables_.seals, sizeof(SoldProtection)},
-                                                   {tables_.libraries, sizeof(SoldLibrary)},
-                                                   {tables_.start_order, sizeof(uint32_t)},
-                                                   {tables_.needs, sizeof(uint32_t)},
-                                                   {tables_.symbols, sizeof(SoldSymbol)},
-                                                   {tables_.strings, 1},
-                                                   {tables_.segments, sizeof(Phdr)}};
-    for (const auto& [array, item_size] : arrays) {
-      if ((array.count == 0) != (array.address == 0) || array.count >= kAddressLimit)
-        return Fail("the runtime's record is damaged");
-      accounted.push_back(Range::Sized(array.address, array.count * item_size));
-    }
+    llvm::append_range(accounted, tables_.extents);
     return Ok();
   }
 
@@ -62,10 +42,11 @@ class TableChecker {
   Error MatchLibraries() {
     const Manifest& manifest = subject_.manifest;
     RETURN_IF_ERROR(Compare("the runtime's count of libraries",
-                            manifest.members.size() + manifest.kept.size(), libraries_.size()));
+                            manifest.members.size() + manifest.kept.size(),
+                            tables_.libraries.size()));
     size_t members = 0;
     size_t kept = 0;
-    for (const SoldLibrary& entry : libraries_) {
+    for (const SoldLibrary& entry : tables_.libraries) {
       const bool member = (entry.flags & kSoldMember) != 0;
       if (member ? members == manifest.members.size() : kept == manifest.kept.size())
         return Fail("the runtime's list of libraries is wrong");
@@ -82,7 +63,7 @@ class TableChecker {
   }
 
   Error CheckStartOrder() const {
-    ASSIGN_OR_RETURN(ArrayRef<uint32_t> order, subject_.Table<uint32_t>(tables_.start_order));
+    ArrayRef<uint32_t> order = tables_.start_order;
     for (const LibraryId id : models_.before.process().start_order()) {
       if (!closure_[id].is_member() || !closure_[id].loaded_at_start()) continue;
       if (order.empty() || order[0] >= library_of_.size() ||
@@ -97,7 +78,7 @@ class TableChecker {
 
   // CheckPages has seen to the PT_LOAD entries.
   Error CheckTrueSegments() const {
-    ASSIGN_OR_RETURN(const ArrayRef<Phdr> truth, subject_.Table<Phdr>(tables_.segments));
+    const ArrayRef<Phdr> truth = tables_.segments;
     for (const Phdr& header : truth.empty() ? truth : subject_.merged->program_headers()) {
       if (header.p_type == PT_LOAD || llvm::any_of(truth, [&](const Phdr& own) {
             return own.p_type == header.p_type && own.p_flags == header.p_flags &&
@@ -113,7 +94,7 @@ class TableChecker {
   Error CheckLibrary(size_t number) const {
     const Library* library = library_of_[number];
     if (library == nullptr) return Ok();
-    const SoldLibrary& entry = libraries_[number];
+    const SoldLibrary& entry = tables_.libraries[number];
     SoldLibrary expected{};
     expected.flags = (library->is_member() ? kSoldMember : 0) |
                      (library->loaded_at_start() ? 0 : kSoldLoadedLater);
@@ -142,22 +123,22 @@ class TableChecker {
                   library->name);
     }
     if (!wraps_) return Ok();
-    if (!Range{0, needs_.size()}.Contains(entry.first_need, entry.need_count) ||
-        !Range{0, symbols_.size()}.Contains(entry.first_symbol, entry.symbol_count)) {
+    if (!Range{0, tables_.needs.size()}.Contains(entry.first_need, entry.need_count) ||
+        !Range{0, tables_.symbols.size()}.Contains(entry.first_symbol, entry.symbol_count)) {
       return Fail("the runtime's entry for ", library->name, " points outside its tables");
     }
     RETURN_IF_ERROR(CheckNames(*library, entry));
-    RETURN_IF_ERROR(CheckNeeds(*library, needs_.slice(entry.first_need, entry.need_count)));
-    return library->file
-               ? CheckSymbols(*library, symbols_.slice(entry.first_symbol, entry.symbol_count))
-               : Ok();
+    RETURN_IF_ERROR(CheckNeeds(*library, tables_.needs.slice(entry.first_need, entry.need_count)));
+    return library->file ? CheckSymbols(*library, tables_.symbols.slice(entry.first_symbol,
+                                                                        entry.symbol_count))
+                         : Ok();
   }
 
   Error CheckNames(const Library& library, const SoldLibrary& entry) const {
     std::vector<std::string> found;
     for (uint64_t at = entry.names;; at += found.back().size() + 1) {
       ASSIGN_OR_RETURN(const std::string_view name,
-                       StringIn(strings_, at, "a name in the runtime's table"));
+                       StringIn(tables_.strings, at, "a name in the runtime's table"));
       if (name.empty()) break;
       found.emplace_back(name);
     }
@@ -178,7 +159,7 @@ class TableChecker {
     for (const LibraryId id : library.needs) expected.push_back(closure_[id].name);
     for (const uint32_t number : needs) found.push_back(NameOf(number));
     const bool in_range =
-        llvm::all_of(needs, [&](uint32_t number) { return number < libraries_.size(); });
+        llvm::all_of(needs, [&](uint32_t number) { return number < tables_.libraries.size(); });
     if (in_range && (found == expected || !library.is_member())) return Ok();
     return Differs("the runtime has the wrong needs for " + library.name, Join(expected, ", "),
                    Join(found, ", "));
@@ -230,8 +211,8 @@ class TableChecker {
                            SoldSymbol{SoldHashName(name.data(), name.size()), 0, 0, 0, 0}, by_hash);
       const std::string_view version = process.Version(library.id, i);
       if (std::none_of(first, last, [&](const SoldSymbol& entry) {
-            const std::string_view text =
-                TextOf(strings_.drop_front(std::min<size_t>(entry.version, strings_.size())));
+            const std::string_view text = TextOf(tables_.strings.drop_front(
+                std::min<size_t>(entry.version, tables_.strings.size())));
             return entry.flags == flags && (entry.version == 0) == version.empty() &&
                    text.substr(0, text.find('\0')) == version &&
                    Matches(entry, instance ? instance : Found{library.id, i});
@@ -246,11 +227,7 @@ class TableChecker {
   const Models& models_;
   const Subject& subject_;
   const Closure& closure_;
-  const SoldTables& tables_;
-  ArrayRef<SoldLibrary> libraries_;
-  ArrayRef<uint32_t> needs_;
-  ArrayRef<SoldSymbol> symbols_;
-  Bytes strings_;
+  const RuntimeView& tables_;
   std::vector<const Library*> library_of_;  // null for a kept one that is no longer loaded
   bool wraps_ = false;
 };

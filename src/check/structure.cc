@@ -19,7 +19,7 @@ Error CheckElfHeader(const Subject& subject) {
   RETURN_IF_ERROR(Compare("the entry point", subject.boots() ? subject.Mark(kSoldEntry) : entry,
                           header.e_entry));
   RETURN_IF_ERROR(
-      Compare("the root's entry point", subject.boots() ? entry : 0, subject.tables.entry));
+      Compare("the root's entry point", subject.boots() ? entry : 0, subject.runtime.entry));
   const uint8_t abi = header.e_ident[EI_OSABI];
   if (header.e_version != EV_CURRENT || header.e_ehsize != sizeof(Ehdr) ||
       (abi != ELFOSABI_NONE && abi != ELFOSABI_GNU) ||

@@ -95,30 +95,32 @@ Error CheckClaims(Subject& subject) {
 }
 
 // Another build of sold has another runtime, which only its digest can vouch for.
-Error ReadRuntime(Subject& subject, std::vector<std::string>& notes) {
+Error CheckRuntimeCode(Subject& subject, std::vector<std::string>& notes) {
   const Manifest& manifest = subject.manifest;
-  ASSIGN_OR_RETURN(subject.runtime,
-                   subject.Table<uint8_t>({manifest.runtime_address, manifest.runtime_size}));
-  if (Digest(subject.runtime) != manifest.runtime_digest) {
+  ASSIGN_OR_RETURN(subject.runtime, ReadRuntime(*subject.merged, manifest));
+  const Bytes code = subject.runtime.code;
+  if (Digest(code) != manifest.runtime_digest) {
     return Differs("the runtime's code is damaged", "digest " + manifest.runtime_digest,
-                   "digest " + Digest(subject.runtime));
+                   "digest " + Digest(code));
   }
-  if (subject.runtime != RuntimeImage(subject.closure.target->name)) {
+  if (code != RuntimeImage(subject.closure.target->name)) {
     notes.emplace_back(
         "another build of sold wrote this file's runtime; its code was checked only against the "
         "manifest's digest");
   }
-  if (subject.runtime.size() < kSoldMarkCount * sizeof(uint32_t) ||
-      MarkOffset(subject.runtime, kSoldTables) != subject.runtime.size()) {
-    return Fail("the runtime's size is wrong");
-  }
-  ASSIGN_OR_RETURN(const ArrayRef<SoldTables> tables,
-                   subject.Table<SoldTables>({subject.Mark(kSoldTables), 1}));
-  subject.tables = tables[0];
   return Ok();
 }
 
 }  // namespace
+
+Error Subject::FaultOfFormat1(std::string_view effect, Error fault) const {
+  if (!fault || manifest.format != 1) return fault;
+  const std::string cause = Split(llvm::toString(std::move(fault)), "\n").front();
+  const std::lock_guard<std::mutex> lock(warnings_mutex);
+  std::string& first = warnings.try_emplace(std::string(effect), cause).first->second;
+  first = std::min(first, cause);  // whichever thread came first
+  return Ok();
+}
 
 bool Subject::ShouldExport(LibraryId id, std::string_view name) const {
   const std::string& exports = manifest.options.exports;
@@ -154,7 +156,7 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, const std
   ASSIGN_OR_RETURN(subject->closure, LoadOriginals(options, subject->manifest));
   RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
   RETURN_IF_ERROR(About(name, CheckClaims(*subject)));
-  RETURN_IF_ERROR(About(name, ReadRuntime(*subject, notes)));
+  RETURN_IF_ERROR(About(name, CheckRuntimeCode(*subject, notes)));
   return subject;
 }
 

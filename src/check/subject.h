@@ -4,9 +4,12 @@
 // manifest is a claim: it says where each member should be, and the checks see whether it is.
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "base/globs.h"
 #include "closure/closure.h"
-#include "manifest/manifest.h"
+#include "manifest/runtime_view.h"
 #include "runtime/image.h"
 
 namespace sold::check {
@@ -17,14 +20,17 @@ struct Subject {
   Closure closure;
   Globs export_list;
   std::vector<const ManifestMember*> claims;  // by library; null for a kept one
-  Bytes runtime;
-  SoldTables tables{};
+  RuntimeView runtime;
+
+  // Format 1 was released with faults that show only under some loaders. Its files must still
+  // check, so there such a fault becomes a warning; in any later format it is an error.
+  Error FaultOfFormat1(std::string_view effect, Error fault) const;
+  mutable std::mutex warnings_mutex;
+  mutable std::map<std::string, std::string> warnings;  // by effect, one fault that has it
 
   const ElfFile& File(LibraryId id) const { return *closure[id].file; }
   uint64_t Bias(LibraryId id) const { return claims[id]->bias; }
-  uint64_t Mark(SoldMark mark) const {
-    return manifest.runtime_address + MarkOffset(runtime, mark);
-  }
+  uint64_t Mark(SoldMark mark) const { return runtime.marks[mark]; }
   bool is_glibc() const { return closure.libc == Libc::kGlibc; }
   // Whether the runtime is entered during relocation, and not only as a constructor.
   bool boots() const { return closure.is_program() && is_glibc(); }
@@ -33,11 +39,6 @@ struct Subject {
   LibraryId MemberAt(uint64_t address) const;
   // "0x5000 (libbase.so+0x1000)"
   std::string Describe(uint64_t address) const;
-
-  template <typename T>
-  Expected<ArrayRef<T>> Table(SoldArray array) const {
-    return merged->TableAt<T>(array.address, array.count, "one of the runtime's tables");
-  }
 };
 
 // `path` is where the merged file can be read. Only the search options are used.

@@ -76,7 +76,7 @@ class SymbolChecker {
     }
     const std::optional<StubMeaning> stub =
         ReadStub(*subject_.closure.target, merged_.BytesFrom(value.offset), value.offset, 0);
-    for (const SoldStep& step : llvm::cantFail(subject_.Table<SoldStep>(subject_.tables.steps))) {
+    for (const SoldStep& step : subject_.runtime.steps) {
       if (stub && stub->kind == StubMeaning::kJump && step.kind == kSoldStepResolve &&
           step.place == stub->to) {
         return {Value::kResolver, RelocKind::kAbsolute, kWord, step.source, step.amount};
@@ -271,7 +271,6 @@ class SymbolChecker {
 }  // namespace
 
 Error CheckSymbols(const Models& models, Workers& workers) {
-  RETURN_IF_ERROR(models.subject.Table<SoldStep>(models.subject.tables.steps).takeError());
   return SymbolChecker(models).Check(workers);
 }
 

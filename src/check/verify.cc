@@ -28,9 +28,13 @@ Error RunChecks(const Subject& subject, Workers& workers) {
 }  // namespace
 
 Expected<Closure> Verify(const Options& options, const std::string& path, Workers& workers,
-                         std::vector<std::string>& notes) {
+                         Warnings& warnings, std::vector<std::string>& notes) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject, LoadSubject(options, path, notes));
   RETURN_IF_ERROR(About(options.output_file + " fails verification", RunChecks(*subject, workers)));
+  for (const auto& [effect, cause] : subject->warnings) {
+    warnings.push_back(Cat(options.output_file, " was written by an earlier sold, and will ",
+                           effect, Detail("cause", cause), Detail("hint", "merge again")));
+  }
   return std::move(subject->closure);
 }
 

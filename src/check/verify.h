@@ -9,6 +9,6 @@ namespace sold {
 // Succeeds if loading the file at `path` gives the same memory and bindings as loading
 // options.input_file. Messages call it options.output_file. Returns the originals.
 Expected<Closure> Verify(const Options& options, const std::string& path, Workers& workers,
-                         std::vector<std::string>& notes);
+                         Warnings& warnings, std::vector<std::string>& notes);
 
 }  // namespace sold

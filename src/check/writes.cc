@@ -72,10 +72,8 @@ Error Writes::AddLoaders() {
 }
 
 Error Writes::AddRuntimes() {
-  const SoldTables& tables = subject_.tables;
-  ASSIGN_OR_RETURN(const ArrayRef<uint64_t> relative, subject_.Table<uint64_t>(tables.relative));
-  ASSIGN_OR_RETURN(copies_, subject_.Table<SoldImportCopy>(tables.import_copies));
-  ASSIGN_OR_RETURN(steps_, subject_.Table<SoldStep>(tables.steps));
+  const RuntimeView& tables = subject_.runtime;
+  const ArrayRef<uint64_t> relative = tables.relative;
   if (!subject_.boots() &&
       (!relative.empty() || !copies_.empty() || llvm::any_of(steps_, [&](const SoldStep& step) {
         return step.kind != kSoldStepCopy || !subject_.closure.is_program();
@@ -131,7 +129,7 @@ Expected<Value> Writes::Evaluate(const Write& write) const {
   if (write.source == Write::kAddBias)
     return AddressValue(subject_, subject_.merged->InitialValue(write.place));
   if (write.source == Write::kImportCopy)
-    return SlotValue(subject_.tables.image + copies_[write.index].slot * kWord);
+    return SlotValue(subject_.runtime.image + copies_[write.index].slot * kWord);
 
   const SoldStep& step = steps_[write.index];
   if (step.kind == kSoldStepResolve)

@@ -18,7 +18,11 @@ struct Write {
 class Writes {
  public:
   static Expected<Writes> Collect(const Models& models, Workers& workers, Accounted& accounted);
-  explicit Writes(const Models& models) : models_(models), subject_(models.subject) {}
+  explicit Writes(const Models& models)
+      : models_(models),
+        subject_(models.subject),
+        copies_(subject_.runtime.import_copies),
+        steps_(subject_.runtime.steps) {}
 
   // Those within a member, or with kNoLibrary those outside all members; sorted.
   ArrayRef<Write> In(LibraryId member) const {

@@ -60,6 +60,9 @@ class ClosureLoader {
     if (file->is_program() && file->interpreter().empty()) {
       return Fail(path, ": is statically linked (no interpreter), so there is nothing to merge");
     }
+    auto earlier = ReadEarlierMerge(*file, *closure_.target);
+    if (!earlier) return About(path, earlier.takeError());
+    closure_.earlier_merge = std::move(*earlier);
     closure_.libc = LibcOf(*file);
     closure_.search = std::make_unique<LibrarySearch>(options_, *closure_.target, closure_.libc);
     Library& root = closure_.libraries.emplace_back();

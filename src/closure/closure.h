@@ -7,6 +7,7 @@
 #include "closure/renames.h"
 #include "closure/search.h"
 #include "elf/elf_file.h"
+#include "manifest/earlier_merge.h"
 
 namespace sold {
 
@@ -47,6 +48,7 @@ struct Closure {
   Libc libc = Libc::kGlibc;
   std::unique_ptr<LibrarySearch> search;
   Renames renames;
+  EarlierMerge earlier_merge;  // of the root
 
   const Library& operator[](LibraryId id) const { return libraries[id]; }
   size_t size() const { return libraries.size(); }

@@ -84,7 +84,9 @@ Expected<Outcome> RunMerge(const Options& options, Session& session) {
     ASSIGN_OR_RETURN(stand_ins, Link(options, closure, *out, workers, session));
     if (options.check_output) {
       session.BeginPhase("verify");
-      RETURN_IF_ERROR(Verify(options, out->temporary_path(), workers, session.notes).takeError());
+      RETURN_IF_ERROR(
+          Verify(options, out->temporary_path(), workers, session.warnings, session.notes)
+              .takeError());
     }
   }
   session.BeginPhase("install");
@@ -110,7 +112,7 @@ Expected<Outcome> RunCheck(const Options& options, Session& session, std::string
   session.BeginPhase("verify");
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Closure closure,
-                   Verify(options, options.output_file, workers, session.notes));
+                   Verify(options, options.output_file, workers, session.warnings, session.notes));
   ASSIGN_OR_RETURN(const MergeReport report,
                    ReportOn(options, closure, options.output_file, true, session));
   if (json != nullptr) *json = FormatJson(report);

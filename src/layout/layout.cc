@@ -173,6 +173,7 @@ class LayoutPlanner {
                   closure_.libc == Libc::kMusl ? ", and with musl they cannot be packed" : "",
                   Detail("hint", "keep some libraries outside with -e"));
     }
+    if (closure_.libc == Libc::kMusl) FillWritablePages(layout_.segments, layout_.page);
     layout_.file_end = AssignOffsets(layout_.segments, layout_.head.bytes.size(), layout_.page);
     for (const Segment& segment : layout_.segments) {
       for (const Piece& piece : segment.pieces) {

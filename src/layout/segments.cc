@@ -75,6 +75,15 @@ std::vector<Segment> Pack(ArrayRef<Piece> pieces, size_t most) {
   return segments;
 }
 
+void FillWritablePages(std::vector<Segment>& segments, uint64_t page) {
+  for (Segment& segment : segments) {
+    if ((segment.flags & PF_W) == 0) continue;
+    const uint64_t file_end = segment.file_backed().end;
+    segment.memory = segment.memory.Outward(page);
+    segment.file_size = file_end - segment.memory.begin;
+  }
+}
+
 uint64_t AssignOffsets(std::vector<Segment>& segments, uint64_t offset, uint64_t page) {
   for (Segment& segment : segments) {
     // The kernel cannot clear the rest of a read-only page, so the file has those zeros.

@@ -41,6 +41,11 @@ std::vector<Piece> PiecesOf(const Library& member, uint64_t page, bool cut);
 // most that many segments and no small gaps, or until none can be joined.
 std::vector<Segment> Pack(ArrayRef<Piece> pieces, size_t most);
 
+// Widens each writable segment to whole pages. musl's loader gives malloc the parts of such a
+// segment's first and last page that the segment does not cover. It spares the one PT_GNU_RELRO
+// range that it knows of, but not the members' ranges, which the runtime later makes read-only.
+void FillWritablePages(std::vector<Segment>& segments, uint64_t page);
+
 // Gives each segment and piece its place in the file, from `offset` on. Returns where they end.
 uint64_t AssignOffsets(std::vector<Segment>& segments, uint64_t offset, uint64_t page);
 

@@ -6,7 +6,6 @@
 #include <llvm/Support/xxhash.h>
 
 #include "elf/notes.h"
-#include "runtime/tables.h"
 
 namespace sold {
 namespace {
@@ -188,7 +187,7 @@ std::string SerializeManifest(const Manifest& manifest) {
   json::OStream out(stream);
   Writer writer(out);
   out.object([&] {
-    out.attribute("format", kManifestFormat);
+    writer("format", manifest.format);
     ManifestFields(writer, manifest);
   });
   return text;
@@ -200,13 +199,12 @@ Expected<Manifest> ParseManifest(std::string_view text) {
   if (!parsed) return Fail("the manifest is damaged: ", llvm::toString(parsed.takeError()));
   std::string bad_field;
   Reader reader(*parsed, bad_field);
-  uint64_t format = 0;
-  reader("format", format);
-  if (bad_field.empty() && format != kManifestFormat) {
-    return Fail("the manifest has format ", format, ", which this sold does not know",
+  Manifest manifest;
+  reader("format", manifest.format);
+  if (bad_field.empty() && (manifest.format < 1 || manifest.format > kNewestFormat)) {
+    return Fail("the manifest has format ", manifest.format, ", which this sold does not know",
                 Detail("hint", "use a newer sold"));
   }
-  Manifest manifest;
   ManifestFields(reader, manifest);
   if (bad_field.empty() && manifest.members.empty()) bad_field = "members";
   const ManifestOptions& options = manifest.options;
@@ -226,16 +224,6 @@ Expected<Manifest> ReadManifest(const ElfFile& file) {
   const std::optional<Note> note = FindNote(file, kNoteOwner, kManifestNoteType);
   if (!note) return Fail("has no manifest: it was not merged by sold");
   return ParseManifest(TextOf(note->contents));
-}
-
-Expected<ArrayRef<Phdr>> ReadTrueSegments(const ElfFile& file) {
-  if (!IsMerged(file)) return ArrayRef<Phdr>();
-  ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(file));
-  constexpr std::string_view kWhat = "the runtime's table";
-  ASSIGN_OR_RETURN(
-      const auto tables,
-      file.TableAt<SoldTables>(manifest.runtime_address + manifest.runtime_size, 1, kWhat));
-  return file.TableAt<Phdr>(tables[0].segments.address, tables[0].segments.count, kWhat);
 }
 
 std::string Digest(Bytes bytes) {

@@ -12,7 +12,7 @@ namespace sold {
 constexpr std::string_view kNoteOwner = "sold";
 constexpr uint32_t kManifestNoteType = 0x444c4f53;  // "SOLD"
 constexpr uint32_t kStubNoteType = 0x42555453;      // "STUB"
-constexpr int64_t kManifestFormat = 1;
+constexpr uint64_t kNewestFormat = 2;
 
 struct ManifestMember {
   std::string name;
@@ -45,6 +45,7 @@ struct ManifestOptions {
 };
 
 struct Manifest {
+  uint64_t format = kNewestFormat;      // of the whole file: these fields, and the runtime's tables
   std::vector<ManifestMember> members;  // in load order, the root first
   std::vector<std::string> kept;
   ManifestOptions options;
@@ -59,9 +60,6 @@ Expected<Manifest> ParseManifest(std::string_view text);
 
 bool IsMerged(const ElfFile& file);
 Expected<Manifest> ReadManifest(const ElfFile& file);
-
-// A merged program's segments as they are once it has started, if its headers say otherwise.
-Expected<ArrayRef<Phdr>> ReadTrueSegments(const ElfFile& file);
 
 // xxHash64, in hexadecimal.
 std::string Digest(Bytes bytes);

@@ -212,6 +212,10 @@ class ImageBuilder {
     record_.import_copies = PlaceArray(linkage.import_copies);
     record_.steps = PlaceArray(linkage.steps);
     record_.seals = PlaceArray(PlanSeals(plan_.closure, layout_));
+    std::vector<SoldThreadWord> thread_words;
+    for (const MemberFixups& member : plan_.fixups)
+      llvm::append_range(thread_words, member.thread_words);
+    record_.thread_words = PlaceArray(thread_words);
     record_.libraries = PlaceArray(closure.libraries);
     record_.start_order = PlaceArray(closure.start_order);
     record_.needs = PlaceArray(closure.needs);

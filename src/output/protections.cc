@@ -26,12 +26,10 @@ void Add(std::vector<SoldProtection>& table, SoldProtection range) {
 }
 
 // A merged program that is merged again is one piece per span; its own table has the truth.
-Error AppendTrueLoads(const Closure& closure, const Layout& layout, const Piece& piece,
-                      std::vector<Phdr>& out) {
+void AppendTrueLoads(const Closure& closure, const Layout& layout, const Piece& piece,
+                     std::vector<Phdr>& out) {
   ArrayRef<Phdr> inner;
-  if (piece.member == kRoot) {
-    ASSIGN_OR_RETURN(inner, ReadTrueSegments(closure.root()));
-  }
+  if (piece.member == kRoot) inner = closure.earlier_merge.true_segments;
   const auto add = [&](Range memory, uint32_t flags) {
     if (memory.empty()) return;
     const Range stored = memory.Within(piece.file_backed());
@@ -43,7 +41,6 @@ Error AppendTrueLoads(const Closure& closure, const Layout& layout, const Piece&
     if (load.p_type == PT_LOAD)
       add(MemoryRange(load).Shifted(layout.bias[kRoot]).Within(piece.memory), load.p_flags);
   }
-  return Ok();
 }
 
 }  // namespace
@@ -112,7 +109,7 @@ Expected<std::vector<Phdr>> TrueSegments(const Closure& closure, const Layout& l
       continue;
     }
     for (const Piece& piece : (segment++)->pieces) {
-      RETURN_IF_ERROR(About(closure[kRoot].path, AppendTrueLoads(closure, layout, piece, truth)));
+      AppendTrueLoads(closure, layout, piece, truth);
     }
   }
   if (truth.size() > UINT16_MAX)

@@ -91,7 +91,7 @@ void SectionTable::AddPiece(const Closure& closure, const Segment& segment, cons
     add(kind + member, ".bss." + member, flags, range, 1);
   };
 
-  uint64_t at = piece.memory.begin;
+  uint64_t at = &piece == &segment.pieces.front() ? segment.memory.begin : piece.memory.begin;
   for (const InputSection& section : named) {
     const Range whole = section.range().Shifted(bias);
     const Range range = whole.Within({at, piece.memory.end});

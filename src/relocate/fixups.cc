@@ -80,6 +80,11 @@ class MemberRelocator {
     }
     for (const Rela& rela : dynamic.rela) RETURN_IF_ERROR(Add(rela, /*is_plt=*/false));
     for (const Rela& rela : dynamic.plt_rela) RETURN_IF_ERROR(Add(rela, /*is_plt=*/true));
+    if (member_.id == kRoot) {
+      for (const Rela& rela : context_.closure.earlier_merge.tls_relocations) {
+        RETURN_IF_ERROR(Add(rela, /*is_plt=*/false));
+      }
+    }
     MoveFixedTlsOffsets();
     RETURN_IF_ERROR(RepeatInTlsImage());
     if (layout_.packed && !layout_.fixed) LeaveUnalignedPointersToTheLoader();
@@ -279,6 +284,7 @@ class MemberRelocator {
         list.push_back(copy);
       }
     };
+    const size_t original_pointers = result_.pointers.size();
     repeat(result_.pointers, [](const Patch& patch) { return patch.size; });
     repeat(result_.constants, [](const Patch& patch) { return patch.size; });
     const size_t originals = result_.fixups.size();
@@ -288,6 +294,17 @@ class MemberRelocator {
     for (Fixup& fixup : llvm::drop_begin(result_.fixups, originals)) {
       if (fixup.kind == RelocKind::kPcRelative32) fixup.addend = Plus(fixup.addend, shift);
       fixup.lazy = false;
+      if (fixup.turn != 0 && fixup.kind != RelocKind::kCopy) {
+        result_.thread_words.push_back({fixup.place - layout_.tls.address, fixup.place,
+                                        file_.InitialValue(fixup.place - shift - bias_)});
+      }
+    }
+    // The runtime would add the bias too late: glibc 2.44 has copied the image by then.
+    if (layout_.packed && !layout_.fixed) {
+      for (const Patch& pointer : llvm::drop_begin(result_.pointers, original_pointers)) {
+        result_.fixups.push_back({pointer.place, Plus(0, pointer.value), 0, RelocKind::kRelative});
+      }
+      result_.pointers.resize(original_pointers);
     }
     return straddles ? Fail("a relocation overlaps the end of the TLS image") : Ok();
   }

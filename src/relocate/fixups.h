@@ -37,6 +37,7 @@ struct MemberFixups {
   std::vector<Patch> pointers;   // sorted; addresses in the output, which move with it
   std::vector<Patch> constants;  // sorted
   std::vector<Fixup> fixups;
+  std::vector<SoldThreadWord> thread_words;
 };
 
 using Fixups = std::vector<MemberFixups>;  // by library

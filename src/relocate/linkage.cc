@@ -27,7 +27,7 @@ void AddOwnFixups(const LinkageInputs& inputs, Linkage& linkage) {
     if (imports.for_runtime[i] != 0)
       linkage.eager.push_back({word(i), 0, imports.for_runtime[i], kind});
   }
-  if (imports.wraps_dlopen && inputs.layout.tls.size != 0) {
+  if (imports.reaches_tls && inputs.layout.tls.size != 0) {
     linkage.eager.push_back({word(kSoldTlsModule), 0, 0, RelocKind::kTlsModule});
   }
 }
@@ -59,7 +59,7 @@ Error PlaceSlotsAndStubs(const LinkageInputs& inputs, uint64_t slot_bytes, size_
   at.relro = {inputs.layout.tls.address, AlignUp(at.slots.end, page)};
   at.got =
       Range::Sized(at.relro.end, lazy_calls == 0 ? 0 : (kReservedGotWords + lazy_calls) * kWord);
-  at.state = Range::Sized(at.got.end, SoldHandlesOffset(libraries) + handles * sizeof(SoldHandle));
+  at.state = Range::Sized(at.got.end, SoldStateSize(libraries, handles));
   const uint64_t size =
       lazy_calls + jumps == 0 ? 0 : kStubHeaderSize + (lazy_calls + jumps) * kStubSize;
   // A page further on in memory, but next in the file.

@@ -60,6 +60,8 @@ class PackedEncoder {
       for (const Fixup& fixup : member.fixups) {
         if (fixup.lazy || fixup.turn != 0) {
           (fixup.lazy ? lazy_ : late_).push_back(fixup);
+        } else if (InTlsImage(fixup.place)) {
+          linkage_.eager.push_back(fixup);
         } else {
           AddImport(fixup);
         }
@@ -84,6 +86,11 @@ class PackedEncoder {
 
   static SlotKey KeyOf(const Fixup& fixup) {
     return {uint64_t{fixup.symbol} << 8 | static_cast<uint8_t>(fixup.kind), fixup.addend};
+  }
+
+  // The loader relocates the TLS image itself, before it copies that for the first thread.
+  bool InTlsImage(uint64_t place) const {
+    return Range::Sized(inputs_.layout.tls.address, inputs_.layout.tls.image_size).Contains(place);
   }
 
   uint64_t NewSlot(uint64_t size) {
@@ -194,7 +201,9 @@ class PackedEncoder {
     pointers.reserve(lazy_.size() + thunk_uses_.size());
     for (const Fixup& call : lazy_) pointers.push_back(MakePatch(call.place, jumps[KeyOf(call)]));
     for (const Fixup& use : thunk_uses_) {
-      pointers.push_back(MakePatch(use.place, linkage_.thunks[use.addend] + use.amount));
+      const Patch pointer = MakePatch(use.place, linkage_.thunks[use.addend] + use.amount);
+      const bool for_loader = InTlsImage(use.place) && !inputs_.layout.fixed;
+      (for_loader ? linkage_.pointers : pointers).push_back(pointer);
     }
     llvm::sort(pointers);
     llvm::append_range(linkage_.patches, pointers);

@@ -75,8 +75,8 @@ std::string NearestSymbol(const ElfFile& file, Range range) {
 
 Expected<std::string> ListManifest(const std::string& path) {
   ASSIGN_OR_RETURN(const Merged merged, OpenMerged(path));
-  std::string out = Cat(Printable(path), ": manifest format ", kManifestFormat, ", build id ",
-                        BuildId(*merged.file), "\n");
+  std::string out = Cat(Printable(path), ": manifest format ", merged.manifest.format,
+                        ", build id ", BuildId(*merged.file), "\n");
   out += Cat("merged:\n  ", llvm::left_justify("addresses", 24), llvm::left_justify("bias", 13),
              llvm::right_justify("size", 10), "  ", llvm::left_justify("build id", 42), "name\n");
   for (const ManifestMember& member : merged.manifest.members) {

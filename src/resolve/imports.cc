@@ -17,7 +17,8 @@ class ImportPlanner {
     }
   }
 
-  Expected<Imports> Plan(ArrayRef<Reference> references) {
+  Expected<Imports> Plan(const References& known) {
+    const ArrayRef<Reference> references = known.all();
     imports_.wraps_dlopen = closure_.members.size() > 1 && llvm::any_of(references, [&](auto& one) {
                               const std::optional<SoldMark> mark = Wrappable(one);
                               return mark && *mark <= kSoldDlvsym;
@@ -30,10 +31,33 @@ class ImportPlanner {
     for (int i = 0; imports_.wraps_dlopen && i < kSoldTlsModule; ++i) {
       if (i != kSoldRealIteratePhdr) ImportForRuntime(static_cast<SoldImport>(i));
     }
+    imports_.reaches_tls =
+        imports_.wraps_dlopen || llvm::any_of(closure_.members, [&](LibraryId id) {
+          return HasResolverInTlsImage(id, known);
+        });
+    if (imports_.reaches_tls) ImportForRuntime(kSoldRealTlsGetAddr);
     return std::move(imports_);
   }
 
  private:
+  // Whether a thread-local's first value is what a member's IFUNC resolver chooses.
+  bool HasResolverInTlsImage(LibraryId id, const References& references) const {
+    const Phdr* block = closure_[id].file->Find(PT_TLS);
+    if (block == nullptr || block->p_filesz == 0) return false;
+    const auto is_resolved = [&](const Rela& rela) {
+      if (!FileBackedRange(*block).Contains(rela.r_offset)) return false;
+      const RelocKind kind = closure_.target->Kind(rela.getType());
+      if (kind <= RelocKind::kIndirect || kind == RelocKind::kUnknown)
+        return kind == RelocKind::kIndirect;
+      const SymbolRef winner =
+          references.all()[references.Position({id, rela.getSymbol()}, UseOf(kind))].winner;
+      return InMember(closure_, winner) && SymbolOf(closure_, winner).getType() == STT_GNU_IFUNC;
+    };
+    const DynamicTables& dynamic = closure_[id].file->dynamic();
+    return llvm::any_of(dynamic.rela, is_resolved) || llvm::any_of(dynamic.plt_rela, is_resolved) ||
+           (id == kRoot && llvm::any_of(closure_.earlier_merge.tls_relocations, is_resolved));
+  }
+
   bool IsWeak(const Reference& reference) const {
     return SymbolOf(closure_, reference.symbol).getBinding() == STB_WEAK;
   }
@@ -129,7 +153,7 @@ class ImportPlanner {
 Expected<Imports> PlanImports(const Closure& closure, const SymbolIndex& index,
                               const References& references, const ExportTable& exports,
                               bool bind_functions) {
-  return ImportPlanner(closure, index, exports, bind_functions).Plan(references.all());
+  return ImportPlanner(closure, index, exports, bind_functions).Plan(references);
 }
 
 }  // namespace sold

@@ -32,6 +32,7 @@ struct Imports {
   std::vector<Import> symbols;
   std::vector<Route> routes;  // one for each reference; kept libraries' are unused
   bool wraps_dlopen = false;
+  bool reaches_tls = false;  // whether the runtime looks for a thread's copy of the TLS block
   std::array<SymbolNumber, kSoldTlsModule> for_runtime{};  // by SoldImport
 };
 

@@ -68,11 +68,8 @@ static void* AddressOf(const struct SoldSymbol* symbol, const struct Query* quer
       return (void*)symbol->value;
     case kSoldSymbolIndirect:
       return CallResolver(At(symbol->value), Imports()[kSoldRealGetauxval]);
-    case kSoldSymbolTls: {
-      const uint64_t index[] = {(uint64_t)Imports()[kSoldTlsModule],
-                                (uint64_t)Imports()[kSoldTlsOffset] + symbol->value};
-      return ((void* (*)(const uint64_t*))Imports()[kSoldRealTlsGetAddr])(index);
-    }
+    case kSoldSymbolTls:
+      return ThreadLocal(symbol->value);
     default:
       return AskKeptLibrary((uint32_t)symbol->value, query);
   }

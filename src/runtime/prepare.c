@@ -2,7 +2,6 @@
 // Finishes the loader's work: page permissions, relocations, IFUNC resolvers and RELRO.
 #include "runtime/runtime.h"
 
-typedef uint64_t UnalignedWord __attribute__((aligned(1)));
 typedef uint32_t UnalignedHalf __attribute__((aligned(1)));
 
 enum { kMadvisePopulateWrite = 23 };

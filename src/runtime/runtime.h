@@ -15,6 +15,8 @@
 
 extern const struct SoldTables sold_tables;
 
+typedef uint64_t UnalignedWord __attribute__((aligned(1)));
+
 static inline uint64_t Bias(void) { return (uint64_t)&sold_tables - sold_tables.self; }
 static inline void* At(uint64_t address) { return (void*)(Bias() + address); }
 
@@ -33,6 +35,13 @@ static inline struct SoldHandle* Handle(uint32_t number) {
   return (struct SoldHandle*)At(sold_tables.state + SoldHandlesOffset(LibraryCount())) + number;
 }
 static inline void** Imports(void) { return At(sold_tables.imports); }
+
+// The calling thread's copy of the byte at `offset` in the file's TLS block.
+static inline void* ThreadLocal(uint64_t offset) {
+  const uint64_t index[] = {(uint64_t)Imports()[kSoldTlsModule],
+                            (uint64_t)Imports()[kSoldTlsOffset] + offset};
+  return ((void* (*)(const uint64_t*))Imports()[kSoldRealTlsGetAddr])(index);
+}
 
 #define REAL_DLOPEN ((void* (*)(const char*, int))Imports()[kSoldRealDlopen])
 #define REAL_DLSYM ((void* (*)(void*, const char*))Imports()[kSoldRealDlsym])

@@ -24,7 +24,16 @@ static void StopLibrary(uint32_t number) {
   if (library->fini != 0) ((Destructor)At(library->fini))();
 }
 
+static void RefreshThreadLocals(void) {
+  const struct SoldThreadWord* word = At(sold_tables.thread_words.address);
+  for (uint64_t i = 0; i < sold_tables.thread_words.count; ++i, ++word) {
+    UnalignedWord* own = ThreadLocal(word->offset);
+    if (*own == word->unrelocated) *own = *(const UnalignedWord*)At(word->source);
+  }
+}
+
 static void StartAll(int argc, char** argv, char** environment) {
+  RefreshThreadLocals();
   State()->argc = argc;
   State()->argv = argv;
   const uint32_t* order = At(sold_tables.start_order.address);

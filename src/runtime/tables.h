@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: 0BSD
 // The tables that drive the runtime. The linker writes them and the verifier reads them.
 //
-// They are part of the stored format: a change here needs a new manifest format number, and the
-// verifier must go on reading the old layout. Addresses are those of the output before it is
-// loaded.
+// They are the newest stored format. Once that is released, a change here needs a new format
+// number, a frozen copy like manifest/format1.h, and a decoder in manifest/runtime_view.cc.
+// Addresses are those of the output before it is loaded.
 #pragma once
 
 #include <stdint.h>  // NOLINT(modernize-deprecated-headers): this is C as well
@@ -77,6 +77,15 @@ struct SoldStep {
   uint64_t amount;
 };
 
+// A word of the TLS image that holds an IFUNC resolver's choice. glibc 2.44 gives the first thread
+// its copy of the image before it runs the file's own resolvers, so the runtime brings that copy up
+// to date, unless it no longer holds what the file does.
+struct SoldThreadWord {
+  uint64_t offset;  // in the TLS block
+  uint64_t source;  // the word's address in the image
+  uint64_t unrelocated;
+};
+
 enum {
   kSoldMember = 1,
   kSoldLoadedLater = 2,
@@ -140,6 +149,8 @@ struct SoldTables {
   struct SoldArray steps;          // SoldStep
   struct SoldArray seals;          // SoldProtection
 
+  struct SoldArray thread_words;  // SoldThreadWord
+
   struct SoldArray libraries;    // SoldLibrary
   struct SoldArray start_order;  // uint32_t library numbers; stopping goes backwards
   struct SoldArray needs;        // uint32_t library numbers
@@ -178,6 +189,10 @@ struct SoldState {
 
 static inline uint64_t SoldHandlesOffset(uint64_t libraries) {
   return (sizeof(struct SoldState) + libraries * sizeof(struct SoldLibraryState) + 7) & ~7UL;
+}
+
+static inline uint64_t SoldStateSize(uint64_t libraries, uint64_t handles) {
+  return SoldHandlesOffset(libraries) + handles * sizeof(struct SoldHandle);
 }
 
 static inline uint64_t SoldHashName(const char* name, uint64_t size) {

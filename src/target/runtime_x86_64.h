@@ -36,12 +36,17 @@ static inline void* CallResolver(void* resolver, uint64_t (*getauxval)(uint64_t)
 }
 
 // A program's entry point. The stack holds argc, argv and envp, and %rdx the loader's exit handler.
+// Run as "ld.so program", loaders before glibc 2.36 drop their own argument and so leave the stack
+// off by 8. The constructors need it aligned, and the old entry point needs it as it was.
 #define SOLD_ENTRY_CODE    \
   "  .cfi_undefined rip\n" \
   "  endbr64\n"            \
   "  xor %ebp, %ebp\n"     \
   "  mov %rdx, %r12\n"     \
   "  mov %rsp, %rdi\n"     \
+  "  mov %rsp, %r13\n"     \
+  "  and $-16, %rsp\n"     \
   "  call sold_enter\n"    \
+  "  mov %r13, %rsp\n"     \
   "  mov %r12, %rdx\n"     \
   "  jmp *%rax\n"

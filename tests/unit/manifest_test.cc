@@ -24,6 +24,7 @@ std::string ErrorFor(std::string_view from, std::string_view to) {
 
 TEST(Manifest, ReadsFormat1) {
   const Manifest manifest = llvm::cantFail(ParseManifest(kFormat1));
+  EXPECT_EQ(manifest.format, 1U);
   EXPECT_EQ(manifest.members[0].name, "lib\xff%.so");
   EXPECT_EQ(manifest.members[0].bias + 4096, 0U);
   EXPECT_FALSE(manifest.members[0].stops);
@@ -31,21 +32,20 @@ TEST(Manifest, ReadsFormat1) {
   EXPECT_EQ(SerializeManifest(manifest), kFormat1);
 }
 
-TEST(Manifest, Format1HasTheseRuntimeTables) {
-  EXPECT_EQ(sizeof(SoldTables), 240U);
-  EXPECT_EQ(sizeof(SoldLibrary), 96U);
-  EXPECT_EQ(sizeof(SoldSymbol), 24U);
-  EXPECT_EQ(sizeof(SoldStep), 32U);
-  EXPECT_EQ(sizeof(SoldProtection), 24U);
-  EXPECT_EQ(SoldHandlesOffset(3), 80U);
-  EXPECT_EQ(kSoldMarkCount, 12);
-  EXPECT_EQ(kSoldImportCount, 13);
+// manifest/format1.h pins its records' sizes. These are the values that it shares with later
+// formats.
+TEST(Manifest, Format1HasTheseNumbersAndHashes) {
+  EXPECT_EQ(kSoldRealIteratePhdr, 5);
+  EXPECT_EQ(kSoldTlsOffset, 12);
+  EXPECT_EQ(kSoldStepDistance, 2);
+  EXPECT_EQ(kSoldSymbolKept, 4);
+  EXPECT_EQ(kSoldHostsLibc, 8);
   EXPECT_EQ(SoldHashName("a_name_of_some_length", 21), 12429859610657180343U);
   EXPECT_EQ(Digest({}), "ef46db3751d8e999");
 }
 
 TEST(Manifest, RejectsWhatItCannotTrust) {
-  EXPECT_TRUE(Contains(ErrorFor("\"format\":1", "\"format\":2"), "use a newer sold"));
+  EXPECT_TRUE(Contains(ErrorFor("\"format\":1", "\"format\":3"), "use a newer sold"));
   EXPECT_TRUE(Contains(ErrorFor("\"size\":9", "\"size\":1e99"), "bad field 'size'"));
   EXPECT_TRUE(Contains(ErrorFor("[\"b\"]", "[]"), "bad field 'rename_to'"));
   EXPECT_TRUE(Contains(ErrorFor("[]", std::string(100000, '[')), "nests too deeply"));

@@ -1,0 +1,48 @@
+// The runtime of a merged file, whichever format stores it.
+//
+// Only the writer and the runtime itself use the stored layout. Everything that reads a merged file
+// goes through this view, so a new format costs one more decoder and no change to its readers.
+#pragma once
+
+#include <llvm/Support/Allocator.h>
+
+#include <array>
+
+#include "manifest/manifest.h"
+#include "runtime/tables.h"
+
+namespace sold {
+
+// The fields are those of SoldTables. A table that a format lacks is empty.
+struct RuntimeView {
+  Bytes code;
+  std::array<uint64_t, kSoldMarkCount> marks{};  // the address of each SoldMark
+
+  uint64_t self = 0;
+  uint64_t flags = 0;
+  uint64_t image = 0;
+  uint64_t entry = 0;
+  Range imports;
+  Range state;
+
+  ArrayRef<SoldProtection> protections;
+  ArrayRef<SoldArray> written_pages;
+  ArrayRef<uint64_t> relative;
+  ArrayRef<SoldImportCopy> import_copies;
+  ArrayRef<SoldStep> steps;
+  ArrayRef<SoldProtection> seals;
+  ArrayRef<SoldThreadWord> thread_words;
+  ArrayRef<SoldLibrary> libraries;
+  ArrayRef<uint32_t> start_order;
+  ArrayRef<uint32_t> needs;
+  ArrayRef<SoldSymbol> symbols;
+  Bytes strings;
+  ArrayRef<Phdr> segments;
+
+  std::vector<Range> extents;        // where the code, its record and its tables lie
+  llvm::BumpPtrAllocator converted;  // holds the tables that are not read in place
+};
+
+Expected<RuntimeView> ReadRuntime(const ElfFile& file, const Manifest& manifest);
+
+}  // namespace sold
