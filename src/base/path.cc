@@ -40,16 +40,19 @@ bool IsWithin(const std::string& path, const std::string& folder) {
 }
 
 std::string ResolveInSysroot(const std::string& path, const std::string& sysroot) {
-  if (sysroot.empty() || !IsWithin(path, sysroot)) return path;
+  if (sysroot.empty() || path.empty()) return path;
   constexpr int kMostLinks = 40;  // as the kernel
-  std::vector<std::string> pending = Split(path.substr(sysroot.size()), "/");
-  std::string resolved = sysroot;
+  // A path that is spelled from the sysroot down is the target's, and ".." cannot leave that. Any
+  // other is this machine's until it follows a link within the sysroot.
+  bool confined = IsWithin(path, sysroot);
+  std::string resolved = confined ? sysroot : StartsWith(path, "/") ? "/" : RealPath(".");
+  std::vector<std::string> pending = Split(path.substr(confined ? sysroot.size() : 0), "/");
   for (int links = 0; !pending.empty();) {
     const std::string part = std::move(pending.front());
     pending.erase(pending.begin());
     if (part.empty() || part == ".") continue;
     if (part == "..") {
-      if (resolved != sysroot) resolved = FolderOf(resolved);
+      if (!confined || resolved != sysroot) resolved = FolderOf(resolved);
       continue;
     }
     std::error_code not_a_link;
@@ -59,11 +62,12 @@ std::string ResolveInSysroot(const std::string& path, const std::string& sysroot
       continue;
     }
     if (++links > kMostLinks) return "";
-    if (StartsWith(target, "/")) resolved = sysroot;
+    confined = IsWithin(resolved, sysroot);
+    if (StartsWith(target, "/")) resolved = confined ? sysroot : "/";
     const std::vector<std::string> parts = Split(target, "/");
     pending.insert(pending.begin(), parts.begin(), parts.end());
   }
-  return resolved;
+  return confined ? resolved : path;
 }
 
 }  // namespace sold

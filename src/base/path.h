@@ -16,8 +16,8 @@ std::string RealPath(const std::string& path);
 std::string RelativePath(const std::string& to, const std::string& from);
 bool IsWithin(const std::string& path, const std::string& folder);
 
-// Follows the links in `path` as a process whose root folder is `sysroot` would. A path outside
-// `sysroot` is returned as it is.
+// Follows the links within `sysroot`, a real path, as a process with that root folder would,
+// however `path` leads there. A path that meets no such link is returned as it is.
 std::string ResolveInSysroot(const std::string& path, const std::string& sysroot);
 
 }  // namespace sold

@@ -40,12 +40,9 @@ Error CheckTags(const Subject& subject) {
   }
   const ElfFile& root = subject.closure.root();
   for (const int64_t tag : {kDtAudit, kDtDepAudit}) {
-    const auto text = [&](const ElfFile& file) {
-      return file.Tag(tag) ? llvm::cantFail(StringIn(file.dynamic().strings, *file.Tag(tag), ""))
-                           : "";
-    };
-    if (text(root) != text(merged))
-      return Differs("the audit library is wrong", text(root), text(merged));
+    if (root.StringTag(tag) != merged.StringTag(tag)) {
+      return Differs("the audit library is wrong", root.StringTag(tag), merged.StringTag(tag));
+    }
   }
   const std::string& renamed = subject.manifest.options.soname;
   if (renamed.empty() ? dynamic.soname != root.dynamic().soname
@@ -56,20 +53,75 @@ Error CheckTags(const Subject& subject) {
   return Ok();
 }
 
-Error CheckFlags(const Subject& subject) {
-  const DynamicTables& dynamic = subject.merged->dynamic();
-  uint64_t flags = subject.closure.root().dynamic().flags & DF_ORIGIN;
-  uint64_t flags_1 = subject.closure.root().dynamic().flags_1;
+// The loader never unloads a file to whose unique symbol it has bound anything. If the merged file
+// has done such a binding itself, it has to say so.
+bool BindsUniqueSymbolUnseen(const Models& models) {
+  const Subject& subject = models.subject;
+  const Process& before = models.before.process();
+  if (subject.closure.is_program() || !subject.is_glibc()) return false;
   for (const LibraryId id : subject.closure.members) {
-    flags |= subject.File(id).dynamic().flags & DF_STATIC_TLS;
-    flags_1 |= subject.File(id).dynamic().flags_1 & DF_1_NODELETE;
+    for (const Rela& rela : llvm::concat<const Rela>(subject.File(id).dynamic().rela,
+                                                     subject.File(id).dynamic().plt_rela)) {
+      const RelocKind kind = subject.closure.target->Kind(rela.getType());
+      const Found winner = kind > RelocKind::kIndirect ? before.Binding(id, rela, kind) : Found();
+      if (!models.before.IsInside(winner) || !winner.by_lookup ||
+          before.Symbol(winner).getBinding() != STB_GNU_UNIQUE) {
+        continue;
+      }
+      const Request request(before.Name(id, rela.getSymbol()),
+                            before.Version(winner.library, winner.index), LookupFor(kind));
+      if (models.after.Of(models.after.process().Search(request)) != models.before.Of(winner))
+        return true;
+    }
   }
-  flags_1 &= ~uint64_t{DF_1_NOW | DF_1_PIE};
-  if (subject.closure.is_program() && !subject.merged->is_fixed()) flags_1 |= DF_1_PIE;
-  // Binding is checked word by word, and a library may stay loaded for its unique symbols' sake.
-  const uint64_t free = DF_1_NOW | (dynamic.flags_1 & DF_1_NODELETE);
-  RETURN_IF_ERROR(Compare("DT_FLAGS", flags, dynamic.flags & ~uint64_t{DF_BIND_NOW}));
-  return Compare("DT_FLAGS_1", flags_1 | free, dynamic.flags_1 | (free & DF_1_NOW));
+  return false;
+}
+
+// Whether a member without DF_1_NODEFLIB depends on the system's folders.
+bool MemberSearchesSystem(const Closure& closure) {
+  for (const LibraryId id : closure.members) {
+    if (closure[id].no_default_folders) continue;
+    if (closure[id].file->Imports("dlopen")) return true;
+    for (const LibraryId need : closure[id].needs) {
+      const Library& kept = closure[need];
+      if (kept.is_member() || (!closure.is_program() && IsLoadedByEveryHost(kept.name))) continue;
+      if (!kept.file || kept.place.source == Place::kCache || kept.place.source == Place::kDefault)
+        return true;
+    }
+  }
+  return false;
+}
+
+Error CheckFlags(const Models& models) {
+  const Subject& subject = models.subject;
+  const Closure& closure = subject.closure;
+  const DynamicTables& found = subject.merged->dynamic();
+  uint64_t flags = closure.root().dynamic().flags & DF_ORIGIN;
+  uint64_t flags_1 = closure.root().dynamic().flags_1 & ~uint64_t{DF_1_PIE | DF_1_NODEFLIB};
+  bool all_bind_now = true;
+  for (const LibraryId id : closure.members) {
+    const DynamicTables& own = subject.File(id).dynamic();
+    flags |= own.flags & DF_STATIC_TLS;
+    flags_1 |=
+        own.flags_1 & (DF_1_NODELETE | (closure[id].loaded_at_start() ? uint64_t{DF_1_NOOPEN} : 0));
+    all_bind_now &= (own.flags & DF_BIND_NOW) != 0;
+  }
+  if (closure.is_program() && !subject.merged->is_fixed()) flags_1 |= DF_1_PIE;
+  if (closure[kRoot].no_default_folders && !MemberSearchesSystem(closure)) flags_1 |= DF_1_NODEFLIB;
+  if (BindsUniqueSymbolUnseen(models)) flags_1 |= DF_1_NODELETE;
+
+  const auto compare_1 = [&](uint64_t mask) {
+    return Compare("DT_FLAGS_1", flags_1 & mask, found.flags_1 & mask);
+  };
+  constexpr uint64_t kOfDlopen = DF_1_NODEFLIB | DF_1_NOOPEN;
+  RETURN_IF_ERROR(
+      subject.FaultOfFormat1("not search or open as its members did", compare_1(kOfDlopen)));
+  // Under glibc, whether each call is lazy is checked word by word.
+  RETURN_IF_ERROR(compare_1(~(kOfDlopen | DF_1_NOW)));
+  RETURN_IF_ERROR(Compare("DT_FLAGS", flags, found.flags & ~uint64_t{DF_BIND_NOW}));
+  if (subject.is_glibc() || all_bind_now || (found.flags & DF_BIND_NOW) == 0) return Ok();
+  return subject.FaultOfFormat1("not open lazily under musl",
+                                Fail("it asks to be bound at once, and a member did not"));
 }
 
 // glibc runs a program's own constructors from the dynamic section. All else is the runtime's job.
@@ -110,7 +162,9 @@ Error CheckNeeded(const Models& models) {
       return Differs("the root's run path is not kept", entry, run_path);
     }
   }
-  const Requester output = closure[kRoot].WithRunPath(run_path, dynamic.rpath.has_value());
+  const Requester output =
+      closure[kRoot].WithRunPath(run_path, dynamic.rpath.has_value(),
+                                 subject.is_glibc() && (dynamic.flags_1 & DF_1_NODEFLIB) != 0);
 
   std::vector<LibraryId> listed;
   for (const std::string_view name : dynamic.needed) {
@@ -201,7 +255,7 @@ Error CheckDynamic(const Models& models, Accounted& accounted) {
       Range::Sized(subject.merged->RangeOf(PT_DYNAMIC).begin, BytesOf(dynamic.entries).size()));
   llvm::append_range(accounted, dynamic.extents);
   RETURN_IF_ERROR(CheckTags(subject));
-  RETURN_IF_ERROR(CheckFlags(subject));
+  RETURN_IF_ERROR(CheckFlags(models));
   RETURN_IF_ERROR(CheckStartAndExit(subject));
   RETURN_IF_ERROR(CheckNeeded(models));
   RETURN_IF_ERROR(CheckVersionDefinitions(subject));

@@ -113,24 +113,65 @@ Error CheckSegments(const Subject& subject, Accounted& accounted) {
   RETURN_IF_ERROR(Compare("the stack's permissions",
                           PF_R | PF_W | (executable_stack ? uint32_t{PF_X} : 0),
                           stack != nullptr ? stack->p_flags : 0));
-  return Compare("the stack's size", subject.closure.root().RangeOf(PT_GNU_STACK).size(),
-                 merged.RangeOf(PT_GNU_STACK).size());
+  // glibc ignores the size. musl takes the largest of the files that it loads at start.
+  uint64_t size = subject.closure.root().RangeOf(PT_GNU_STACK).size();
+  for (const LibraryId id : subject.closure.members) {
+    if (subject.is_glibc() || !subject.closure[id].loaded_at_start()) continue;
+    size = std::max(size, subject.File(id).RangeOf(PT_GNU_STACK).size());
+  }
+  return subject.FaultOfFormat1(
+      "give threads too small a stack under musl",
+      Compare("the stack's size", size, merged.RangeOf(PT_GNU_STACK).size()));
+}
+
+// The bits that the merged file should have for one GNU property, given each member's properties.
+uint32_t ExpectedBits(const Subject& subject, ArrayRef<Properties> members, uint32_t type) {
+  const PropertyRule rule = subject.closure.target->RuleFor(type);
+  if (rule >= PropertyRule::kForLinkers) return 0;
+  if (type == kPropertyNeeded && subject.closure.is_program()) members = members.take_front();
+  uint32_t bits = rule == PropertyRule::kAll ? UINT32_MAX : 0;
+  for (const Properties& properties : members) {
+    const auto own = properties.find(type);
+    if (own == properties.end() && rule != PropertyRule::kAny) return 0;
+    if (own != properties.end())
+      bits = rule == PropertyRule::kAll ? bits & own->second : bits | own->second;
+  }
+  return bits;
+}
+
+Error CheckProperties(const Subject& subject) {
+  Properties found = ReadProperties(*subject.merged);
+  for (const auto& [type, bits] : found) {
+    if (bits == 0) return Fail("it claims GNU property ", Hex(type), ", which its members lack");
+  }
+  std::vector<Properties> members;
+  for (const LibraryId id : subject.closure.members) {
+    members.push_back(ReadProperties(subject.File(id)));
+    for (const auto& entry : members.back()) found.try_emplace(entry.first, 0);
+  }
+  for (const auto& [type, bits] : found) {
+    // Format 1 had only the landing pads' property and the ISA level. Of the rest, loaders read
+    // one.
+    if (bits == 0 && subject.manifest.format == 1 && type != kPropertyNeeded) continue;
+    Error error = Compare("GNU property " + Hex(type), ExpectedBits(subject, members, type), bits);
+    if (bits == 0)
+      error =
+          subject.FaultOfFormat1("let a program copy its protected variables", std::move(error));
+    RETURN_IF_ERROR(std::move(error));
+  }
+  return Ok();
+}
+
+// ldconfig before glibc 2.31 takes the whole file to be mapped like its first segment.
+Error CheckLdconfigFindsStrings(const Subject& subject) {
+  const ElfFile& merged = *subject.merged;
+  if (subject.closure.is_program() || subject.manifest.format == 1) return Ok();
+  const uint64_t offset = merged.dynamic().strings.data() - merged.bytes().data();
+  if (merged.Tag(DT_STRTAB) == merged.extent().begin + offset) return Ok();
+  return Fail("an older ldconfig would not find its soname");
 }
 
 Error CheckNotes(const Subject& subject, Accounted& accounted) {
-  const Target& target = *subject.closure.target;
-  Properties expected = {{target.and_property, UINT32_MAX}, {target.or_property, 0}};
-  for (const LibraryId id : subject.closure.members) {
-    Properties own = ReadProperties(subject.File(id));
-    expected[target.and_property] &= own[target.and_property];
-    if (target.or_property != 0) expected[target.or_property] |= own[target.or_property];
-  }
-  Properties found = ReadProperties(*subject.merged);
-  for (const auto& [type, bits] : expected)
-    RETURN_IF_ERROR(Compare("GNU property " + Hex(type), bits, found[type]));
-  if (found.size() != expected.size())
-    return Fail("it claims a GNU property that its members lack");
-
   // Other than these, it has the root's notes.
   const auto is_own = [](const Note& note) {
     return note.owner == kNoteOwner ||
@@ -155,7 +196,11 @@ Error CheckNotes(const Subject& subject, Accounted& accounted) {
       return Fail("PT_GNU_PROPERTY does not point to the property note");
     }
   }
-  if (!missing.empty()) return Fail("the root's note from ", missing[0].owner, " is missing");
+  if (!missing.empty()) {
+    RETURN_IF_ERROR(
+        subject.FaultOfFormat1("lack one of the root's notes",
+                               Fail("the root's note from ", missing[0].owner, " is missing")));
+  }
   return BuildId(*subject.merged).empty() ? Fail("it has no build id") : Ok();
 }
 
@@ -203,6 +248,8 @@ Error CheckSections(const Subject& subject) {
 Error CheckStructure(const Subject& subject, Accounted& accounted) {
   RETURN_IF_ERROR(CheckElfHeader(subject));
   RETURN_IF_ERROR(CheckSegments(subject, accounted));
+  RETURN_IF_ERROR(CheckProperties(subject));
+  RETURN_IF_ERROR(CheckLdconfigFindsStrings(subject));
   RETURN_IF_ERROR(CheckNotes(subject, accounted));
   return CheckSections(subject);
 }

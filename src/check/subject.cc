@@ -64,7 +64,8 @@ Error CheckInputsAreUnchanged(const Subject& subject) {
       break;
     }
     const Bytes bytes = library->file->bytes();
-    const std::string id = BuildId(*library->file);
+    // The manifest has a digest where the sold that wrote it found no build id.
+    const std::string id = claimed[i].build_id.empty() ? "" : BuildId(*library->file);
     const std::string now = Identity(id, id.empty() ? Digest(bytes) : "", bytes.size());
     const std::string then = Identity(claimed[i].build_id, claimed[i].digest, claimed[i].size);
     if (now != then) {

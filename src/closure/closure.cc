@@ -48,8 +48,7 @@ class ClosureLoader {
 
   Error LoadRoot() {
     const std::string& path = options_.input_file;
-    auto mapping = MappedFile::Open(
-        ResolveInSysroot(path, options_.sysroot.empty() ? "" : RealPath(options_.sysroot)));
+    auto mapping = MappedFile::Open(ResolveInSysroot(path, SysrootOf(options_)));
     if (!mapping) return About(path, mapping.takeError());
     ASSIGN_OR_RETURN(std::unique_ptr<ElfFile> file, ElfFile::Read(std::move(*mapping), path));
     closure_.target = FindTarget(file->header().e_machine);
@@ -64,13 +63,11 @@ class ClosureLoader {
     if (!earlier) return About(path, earlier.takeError());
     closure_.earlier_merge = std::move(*earlier);
     closure_.libc = LibcOf(*file);
-    closure_.search = std::make_unique<LibrarySearch>(options_, *closure_.target, closure_.libc);
+    closure_.search =
+        std::make_unique<LibrarySearch>(options_, *closure_.target, closure_.libc, *file);
     Library& root = closure_.libraries.emplace_back();
     Adopt(root, path, std::move(file));
-    // The kernel tells the loader a program's real path. A library is known by the path it had.
-    if (closure_.is_program()) {
-      root.origin = FolderOf(RealPath(ResolveInSysroot(path, closure_.search->sysroot())));
-    }
+    root.origin = closure_.search->root_origin();
     return Ok();
   }
 
@@ -81,7 +78,8 @@ class ClosureLoader {
     library.origin = FolderOf(path);
     library.rpath = dynamic.rpath;
     library.runpath = dynamic.runpath;
-    library.no_default_folders = (dynamic.flags_1 & DF_1_NODEFLIB) != 0;
+    library.no_default_folders =
+        closure_.libc == Libc::kGlibc && (dynamic.flags_1 & DF_1_NODEFLIB) != 0;
     if (!dynamic.soname.empty()) closure_.by_name.try_emplace(dynamic.soname, library.id);
     by_inode_[file->mapping().inode()] = library.id;
     library.file = std::move(file);
@@ -204,6 +202,16 @@ class ClosureLoader {
     return LoadNeedsFrom(plugin_);
   }
 
+  // The loader loads a filter's filtees as well as its needs.
+  std::vector<LibraryId> LoadedBy(const Library& library) const {
+    std::vector<LibraryId> loaded = library.needs;
+    if (!library.file) return loaded;
+    for (const std::string_view name : library.file->dynamic().filtees) {
+      if (const Library* filtee = closure_.Named(name)) loaded.push_back(filtee->id);
+    }
+    return loaded;
+  }
+
   void Select(const KeepRule& keep) {
     std::vector<LibraryId> kept;
     for (Library& library : llvm::drop_begin(closure_.libraries)) {
@@ -211,7 +219,7 @@ class ClosureLoader {
       if (!library.is_member()) kept.push_back(library.id);
     }
     for (size_t i = 0; i < kept.size(); ++i) {
-      for (const LibraryId need : At(kept[i]).needs) {
+      for (const LibraryId need : LoadedBy(At(kept[i]))) {
         if (need == kRoot || !At(need).is_member()) continue;
         At(need).kept_because = Cat("needed by ", At(kept[i]).name, ", which is kept");
         At(need).kept_for_another = true;

@@ -1,5 +1,7 @@
 #include "closure/kept.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace sold {
 namespace {
 
@@ -22,6 +24,11 @@ constexpr KeptFamily kFamilies[] = {
 }  // namespace
 
 ArrayRef<KeptFamily> KeptFamilies() { return kFamilies; }
+
+bool IsFilter(const ElfFile& file) {
+  return llvm::any_of(file.dynamic().filtees,
+                      [](std::string_view name) { return Contains(name, ".so"); });
+}
 
 const KeptFamily* FamilyOf(std::string_view name) {
   for (const KeptFamily& family : kFamilies) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/bytes.h"
+#include "elf/elf_file.h"
 
 namespace sold {
 
@@ -20,6 +20,15 @@ ArrayRef<KeptFamily> KeptFamilies();
 
 // Null if the library is merged by default.
 const KeptFamily* FamilyOf(std::string_view name);
+
+// Whether the loader looks in another library first. Some libraries carry a filter tag that names
+// nothing, and that means nothing to the loader either.
+bool IsFilter(const ElfFile& file);
+
+// Whether any process that could load a library has this one already.
+inline bool IsLoadedByEveryHost(std::string_view name) {
+  return StartsWithAny(name, {"libc.so", "ld-linux"});
+}
 
 inline bool IsPartOfLibc(std::string_view name) {
   const KeptFamily* family = FamilyOf(name);

@@ -18,8 +18,6 @@ struct Rename {
 
 class Renames {
  public:
-  static Expected<Renames> Read(const std::string& path);
-
   // Fails if either name is already used in the same role.
   Error Add(Rename rename);
 

@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "base/path.h"
+#include "closure/kept.h"
 #include "closure/ld_cache.h"
 #include "elf/identify.h"
 
@@ -31,25 +31,33 @@ std::string Substitute(std::string_view text, std::string_view name, std::string
   return result;
 }
 
-std::unique_ptr<MappedFile> OpenIfPresent(const std::string& path) {
-  auto file = MappedFile::Open(path);
-  if (file) return std::move(*file);
-  llvm::consumeError(file.takeError());
-  return nullptr;
+bool HasToken(std::string_view text, std::string_view name) {
+  return Substitute(text, name, "") != text;
+}
+
+// musl skips empty entries, where glibc takes them for the working folder.
+std::vector<std::string> SplitForMusl(std::string_view list) {
+  std::vector<std::string> folders = Split(list, ":\n");
+  llvm::erase_value(folders, "");
+  return folders;
 }
 
 }  // namespace
+
+std::string SysrootOf(const Options& options) {
+  const std::string real = options.sysroot.empty() ? "/" : RealPath(options.sysroot);
+  return real == "/" ? "" : real;
+}
 
 std::optional<std::string_view> AfterOrigin(std::string_view entry) {
   const size_t length = TokenLength(entry, "ORIGIN");
   return length != 0 ? std::optional(entry.substr(length)) : std::nullopt;
 }
 
-Requester Requester::WithRunPath(std::string_view path, bool inherited) const {
+Requester Requester::WithRunPath(std::string_view path, bool inherited, bool no_defaults) const {
   const std::optional<std::string> some(path);
   const std::optional<std::string> none;
-  return {name,  origin, inherited ? some : none, inherited ? none : some, no_default_folders,
-          parent};
+  return {name, origin, inherited ? some : none, inherited ? none : some, no_defaults, parent};
 }
 
 std::string Place::Describe() const {
@@ -71,35 +79,73 @@ std::string Place::Describe() const {
   }
 }
 
-LibrarySearch::LibrarySearch(const Options& options, const Target& target, Libc libc)
+LibrarySearch::LibrarySearch(const Options& options, const Target& target, Libc libc,
+                             const ElfFile& root)
     : target_(target),
       libc_(libc),
+      sysroot_(SysrootOf(options)),
+      root_is_program_(root.is_program()),
       flag_folders_(options.library_paths),
       custom_folders_(options.custom_library_paths) {
-  if (!options.sysroot.empty() && RealPath(options.sysroot) != "/") {
-    sysroot_ = RealPath(options.sysroot);
-  }
-  if (const char* folders = std::getenv("LD_LIBRARY_PATH")) {
-    environment_folders_ = Split(folders, ":;");
-    // The stand-ins of an earlier merge are not its inputs.
-    llvm::erase_if(environment_folders_, [&](const std::string& folder) {
-      return !options.stub_dir.empty() && RealPath(folder) == RealPath(options.stub_dir);
-    });
-  }
-  const auto open_setting = [&](const std::string& path) {
-    return OpenIfPresent(ResolveInSysroot(HostPath(path), sysroot_));
-  };
+  // The kernel tells the loader a program's real path. A library is known by the path it had.
+  const std::string& input = options.input_file;
+  root_origin_ = FolderOf(root_is_program_ ? RealPath(Resolve(input)) : input);
   if (libc == Libc::kMusl) {
-    const auto list = open_setting(Cat("/etc/ld-musl-", target.name, ".path"));
-    default_folders_ = Split(list ? TextOf(list->bytes()) : "/lib:/usr/local/lib:/usr/lib", ":\n");
-    llvm::erase_if(default_folders_, [](const std::string& folder) { return folder.empty(); });
-    return;
+    ReadMuslSettings(root.interpreter());
+  } else {
+    ReadGlibcSettings(root.interpreter());
   }
-  if (const auto cache = open_setting("/etc/ld.so.cache")) {
-    cache_ = ParseLdCache(cache->bytes(), target.ld_cache_flags);
+  ReadEnvironment(options);
+}
+
+std::unique_ptr<MappedFile> LibrarySearch::OpenOnTarget(std::string_view path) const {
+  auto file = MappedFile::Open(Resolve(HostPath(path)));
+  if (file) return std::move(*file);
+  llvm::consumeError(file.takeError());
+  return nullptr;
+}
+
+void LibrarySearch::ReadGlibcSettings(std::string_view interpreter) {
+  if (const auto cache = OpenOnTarget("/etc/ld.so.cache")) {
+    cache_ = ParseLdCache(cache->bytes(), target_.ld_cache_flags);
   }
-  const std::string multiarch = Cat("/lib/", target.name, "-linux-gnu");
-  default_folders_ = {multiarch, "/usr" + multiarch, "/lib64", "/usr/lib64", "/lib", "/usr/lib"};
+  const std::string multiarch = Cat("lib/", target_.name, "-linux-gnu");
+  default_folders_ = {"/" + multiarch, "/usr/" + multiarch, "/lib64", "/usr/lib64",
+                      "/lib",          "/usr/lib"};
+
+  // $LIB is fixed when glibc is built. It is the end of the first default folder, and the loader
+  // has those as strings. Without the loader, the folder that holds the C library has to tell.
+  const auto loader = OpenOnTarget(interpreter.empty() ? target_.glibc_loader : interpreter);
+  const auto is_first_folder = [&](const std::string& name) {
+    return loader ? Contains(TextOf(loader->bytes()), Cat("/", name, "/", '\0'))
+                  : OpenOnTarget(Cat("/", name, "/libc.so.6")) != nullptr;
+  };
+  lib_token_ = is_first_folder(multiarch) ? multiarch : is_first_folder("lib64") ? "lib64" : "lib";
+}
+
+// The loader /opt/x/lib/ld-musl-x86_64.so.1 reads /opt/x/etc/ld-musl-x86_64.path. If that exists,
+// even empty, it replaces the default folders.
+void LibrarySearch::ReadMuslSettings(std::string_view interpreter) {
+  const std::string prefix = StartsWith(interpreter, "/") ? FolderOf(FolderOf(interpreter)) : "/";
+  const auto list = OpenOnTarget(JoinPath(prefix, Cat("etc/ld-musl-", target_.name, ".path")));
+  default_folders_ = SplitForMusl(list ? TextOf(list->bytes()) : "/lib:/usr/local/lib:/usr/lib");
+}
+
+void LibrarySearch::ReadEnvironment(const Options& options) {
+  const char* list = std::getenv("LD_LIBRARY_PATH");
+  if (list == nullptr) return;
+  const bool glibc = libc_ == Libc::kGlibc;
+  for (const std::string& entry : glibc ? Split(list, ":;") : SplitForMusl(list)) {
+    // glibc expands tokens here too, and $ORIGIN is the program's folder.
+    if (glibc && !root_is_program_ && HasToken(entry, "ORIGIN")) {
+      unknowable_entries_.push_back(entry);
+      continue;
+    }
+    std::string folder = glibc ? ExpandTokens(entry, root_origin_) : entry;
+    // The stand-ins of an earlier merge are not its inputs.
+    if (!options.stub_dir.empty() && RealPath(folder) == RealPath(options.stub_dir)) continue;
+    environment_folders_.push_back(std::move(folder));
+  }
 }
 
 std::string LibrarySearch::HostPath(std::string_view path) const {
@@ -110,28 +156,21 @@ std::string LibrarySearch::TargetPath(const std::string& path) const {
   return !sysroot_.empty() && IsWithin(path, sysroot_) ? path.substr(sysroot_.size()) : path;
 }
 
-// $LIB depends on how the target's glibc was built, so each usual value is tried.
-std::vector<std::string> LibrarySearch::Expand(std::string_view entry,
-                                               const Requester& requester) const {
-  if (entry.empty()) return {"."};
-  if (!Contains(entry, "$")) return {HostPath(entry)};
-  std::vector<std::string> folders;
-  for (const std::string& lib :
-       {Cat("lib/", target_.name, "-linux-gnu"), Cat("lib64"), Cat("lib")}) {
-    const std::string text = Substitute(HostPath(entry), "LIB", lib);
-    AppendOnce(folders,
-               Substitute(Substitute(text, "PLATFORM", target_.name), "ORIGIN", requester.origin));
-  }
-  return folders;
+std::string LibrarySearch::ExpandTokens(std::string_view text, std::string_view origin) const {
+  if (text.empty()) return ".";
+  const std::string known =
+      Substitute(Substitute(text, "LIB", lib_token_), "PLATFORM", target_.name);
+  return Substitute(known, "ORIGIN", origin);
 }
 
 void LibrarySearch::AddRunPath(Place::Source source, const Requester& owner,
                                std::vector<Place>& places) const {
-  const std::optional<std::string>& list = source == Place::kRpath ? owner.rpath : owner.runpath;
-  for (const std::string& entry : Split(list.value_or(""), ":")) {
-    for (std::string& folder : Expand(entry, owner)) {
-      places.push_back({source, std::move(folder), entry, &owner});
-    }
+  const std::string list = (source == Place::kRpath ? owner.rpath : owner.runpath).value_or("");
+  const bool glibc = libc_ == Libc::kGlibc;
+  // musl knows only $ORIGIN, and ignores a whole run path that has any other token.
+  if (!glibc && Contains(Substitute(list, "ORIGIN", ""), "$")) return;
+  for (const std::string& entry : glibc ? Split(list, ":") : SplitForMusl(list)) {
+    places.push_back({source, ExpandTokens(HostPath(entry), owner.origin), entry, &owner});
   }
 }
 
@@ -161,14 +200,13 @@ std::vector<Place> LibrarySearch::Places(const Requester& requester, bool system
 
   if (libc_ == Libc::kGlibc) places.push_back({Place::kCache, "", "", nullptr});
   for (const std::string& folder : default_folders_) {
-    if (!requester.no_default_folders)
-      places.push_back({Place::kDefault, HostPath(folder), "", nullptr});
+    places.push_back({Place::kDefault, HostPath(folder), "", nullptr});
   }
   return places;
 }
 
 bool LibrarySearch::Try(const std::string& path, SearchResult& result) const {
-  const std::string resolved = ResolveInSysroot(path, sysroot_);
+  const std::string resolved = Resolve(path);
   if (access(resolved.c_str(), F_OK) != 0) return false;
   auto file = MappedFile::Open(resolved);
   const bool opened = static_cast<bool>(file);
@@ -188,19 +226,20 @@ SearchResult LibrarySearch::Find(std::string_view name, const Requester& request
                                  bool system_too) const {
   SearchResult result;
   if (Contains(name, "/")) {
-    for (const std::string& path : Expand(name, requester)) {
-      result.place = {Place::kPath, FolderOf(path), std::string(name), &requester};
-      if (Try(path, result)) break;
-      result.tried.push_back(result.place);
-    }
+    const std::string path = ExpandTokens(HostPath(name), requester.origin);
+    result.place = {Place::kPath, FolderOf(path), std::string(name), &requester};
+    if (!Try(path, result)) result.tried.push_back(result.place);
     return result;
   }
+  // DF_1_NODEFLIB cannot keep a library from the C library that its host has loaded.
+  const bool no_defaults =
+      requester.no_default_folders && (root_is_program_ || !IsLoadedByEveryHost(name));
   for (Place& place : Places(requester, system_too)) {
+    if (place.source == Place::kDefault && no_defaults) continue;
     std::string path = JoinPath(place.folder, name);
     if (place.source == Place::kCache) {
       const std::string cached = cache_.lookup(name);
-      const bool barred =
-          requester.no_default_folders && llvm::is_contained(default_folders_, FolderOf(cached));
+      const bool barred = no_defaults && llvm::is_contained(default_folders_, FolderOf(cached));
       path = barred ? "" : HostPath(cached);
     }
     if (Try(path, result)) {

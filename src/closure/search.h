@@ -7,13 +7,17 @@
 #include <string>
 #include <vector>
 
-#include "base/mapped_file.h"
+#include "base/path.h"
+#include "elf/elf_file.h"
 #include "sold/sold.h"
 #include "target/target.h"
 
 namespace sold {
 
 enum class Libc { kGlibc, kMusl };
+
+// --sysroot as a real path; empty for none.
+std::string SysrootOf(const Options& options);
 
 // A file that asks for a library.
 struct Requester {
@@ -25,7 +29,7 @@ struct Requester {
   const Requester* parent = nullptr;
 
   // The same file, with `path` as its DT_RPATH or its DT_RUNPATH.
-  Requester WithRunPath(std::string_view path, bool inherited) const;
+  Requester WithRunPath(std::string_view path, bool inherited, bool no_defaults) const;
 };
 
 // Somewhere that a library may be.
@@ -49,25 +53,40 @@ struct SearchResult {
 
 class LibrarySearch {
  public:
-  LibrarySearch(const Options& options, const Target& target, Libc libc);
+  // `root` has been opened from options.input_file.
+  LibrarySearch(const Options& options, const Target& target, Libc libc, const ElfFile& root);
 
   // With `system_too`, the system is searched even if --custom-library-path stands in for it.
   SearchResult Find(std::string_view name, const Requester& requester, bool system_too) const;
 
   const std::string& sysroot() const { return sysroot_; }
+  // What $ORIGIN stands for in the root.
+  const std::string& root_origin() const { return root_origin_; }
+  // The entries of LD_LIBRARY_PATH that depend on a program, for a root that is not one.
+  const std::vector<std::string>& unknowable_entries() const { return unknowable_entries_; }
+  // The file on this machine that the target would reach by `path`.
+  std::string Resolve(const std::string& path) const { return ResolveInSysroot(path, sysroot_); }
   // A path as the target system spells it, from one on this machine, and the reverse.
   std::string TargetPath(const std::string& path) const;
   std::string HostPath(std::string_view path) const;
 
  private:
   std::vector<Place> Places(const Requester& requester, bool system_too) const;
-  std::vector<std::string> Expand(std::string_view entry, const Requester& requester) const;
+  std::unique_ptr<MappedFile> OpenOnTarget(std::string_view path) const;
+  void ReadGlibcSettings(std::string_view interpreter);
+  void ReadMuslSettings(std::string_view interpreter);
+  void ReadEnvironment(const Options& options);
+  std::string ExpandTokens(std::string_view text, std::string_view origin) const;
   void AddRunPath(Place::Source source, const Requester& owner, std::vector<Place>& places) const;
   bool Try(const std::string& path, SearchResult& result) const;
 
   const Target& target_;
   Libc libc_;
   std::string sysroot_;
+  std::string root_origin_;
+  bool root_is_program_;
+  std::string lib_token_;  // what $LIB stands for
+  std::vector<std::string> unknowable_entries_;
   std::vector<std::string> flag_folders_;
   std::vector<std::string> custom_folders_;
   std::vector<std::string> environment_folders_;

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "closure/kept.h"
+#include "closure/version_needs.h"
 
 namespace sold {
 namespace {
@@ -14,14 +15,13 @@ bool IsIn(const Library& library, const std::string& folder) {
          (IsWithin(RealPath(library.origin), real) || IsWithin(RealPath(library.path), real));
 }
 
-// What the merged file could not do in the library's place. Some libraries carry a filter tag that
-// names nothing, and that means nothing to the loader either.
-std::string_view SpecialNeed(const DynamicTables& dynamic) {
-  if ((dynamic.flags_1 & DF_1_INITFIRST) != 0) return "marked to start first (DF_1_INITFIRST)";
-  if (llvm::any_of(dynamic.filtees, [](std::string_view name) { return Contains(name, ".so"); })) {
-    return "a filter for another library";
-  }
-  return "";
+constexpr std::string_view kFilter = "a filter for another library";
+
+// What the merged file could not do in the library's place.
+std::string_view SpecialNeed(const ElfFile& file) {
+  if ((file.dynamic().flags_1 & DF_1_INITFIRST) != 0)
+    return "marked to start first (DF_1_INITFIRST)";
+  return IsFilter(file) ? kFilter : "";
 }
 
 std::string WhyKeep(const Options& options, const Library& library) {
@@ -33,15 +33,17 @@ std::string WhyKeep(const Options& options, const Library& library) {
   for (const std::string& folder : options.exclude_dirs) {
     if (IsIn(library, folder)) return "excluded by --exclude-dir " + folder;
   }
+  // Merged, a filter's own definitions would answer in place of its filtee's.
+  if (library.file && IsFilter(*library.file)) return std::string(kFilter);
   if (StartsWithAny(library.name, options.only_so)) return "";
   if (StartsWithAny(library.name, options.include_so)) return "";
   if (!options.only_so.empty()) return "not named by --only-so";
   if (family != nullptr) return std::string(family->reason);
-  return std::string(library.file ? SpecialNeed(library.file->dynamic()) : "");
+  return std::string(library.file ? SpecialNeed(*library.file) : "");
 }
 
 Error CheckRoot(const Library& root) {
-  const std::string_view need = SpecialNeed(root.file->dynamic());
+  const std::string_view need = SpecialNeed(*root.file);
   if (!IsPartOfLibc(root.file->dynamic().soname) && need.empty()) return Ok();
   return Fail(root.path, ": cannot be merged: it is ",
               need.empty() ? FamilyOf(root.file->dynamic().soname)->reason : need);
@@ -97,16 +99,20 @@ void WarnOfKeptLibrary(const Options& options, const Library& library, Warnings&
 
 }  // namespace
 
-Expected<Closure> SelectClosure(const Options& options, Warnings& warnings) {
-  Renames renames;
-  if (!options.rename_mapping_file.empty()) {
-    ASSIGN_OR_RETURN(renames, Renames::Read(options.rename_mapping_file));
-  }
+Expected<Closure> SelectClosure(const Options& options, Renames renames, Warnings& warnings) {
   ASSIGN_OR_RETURN(Closure closure,
                    LoadClosure(options, std::move(renames),
                                [&](const Library& library) { return WhyKeep(options, library); }));
   RETURN_IF_ERROR(CheckRoot(closure[kRoot]));
+  RETURN_IF_ERROR(CheckNeededVersions(closure, warnings));
   WarnOfIdleFlags(options, closure, warnings);
+  for (const std::string& entry : closure.search->unknowable_entries()) {
+    warnings.push_back(
+        Cat("LD_LIBRARY_PATH has ", entry, ", which was not searched",
+            Detail("cause", "$ORIGIN there is the folder of whichever program loads ",
+                   closure[kRoot].name),
+            Detail("hint", "give the folder with -L, and take the entry out")));
+  }
   for (const Library& library : closure.libraries) {
     if (!library.is_member()) WarnOfKeptLibrary(options, library, warnings);
   }

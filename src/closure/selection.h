@@ -6,6 +6,6 @@
 namespace sold {
 
 // Loads the closure that `options` describe, and warns of flags that did not do what they say.
-Expected<Closure> SelectClosure(const Options& options, Warnings& warnings);
+Expected<Closure> SelectClosure(const Options& options, Renames renames, Warnings& warnings);
 
 }  // namespace sold

@@ -306,7 +306,11 @@ class Adviser {
 
 Error Advise(const Options& options, const Closure& closure, const Bindings& bindings,
              const Layout& layout, Warnings& warnings) {
-  RETURN_IF_ERROR(CheckUndefined(options, closure, bindings, warnings));
+  ASSIGN_OR_RETURN(const std::vector<const Reference*> undefined,
+                   FindUndefined(options, closure, bindings));
+  RETURN_IF_ERROR(CheckUndefined(options, closure, bindings, undefined, warnings));
+  RETURN_IF_ERROR(CheckLoaderWouldAccept(closure, bindings, undefined, warnings));
+  WarnOfLostMarks(closure, bindings, warnings);
   Adviser(options, closure, bindings, layout, warnings).Run();
   SuggestPlugins(options, closure, warnings);
   return Ok();

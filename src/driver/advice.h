@@ -6,13 +6,19 @@
 
 namespace sold {
 
-// Fails only for --no-undefined.
+// Fails for --no-undefined, and for a set that the loader would reject.
 Error Advise(const Options& options, const Closure& closure, const Bindings& bindings,
              const Layout& layout, Warnings& warnings);
 
-// Strong references that nothing in the closure defines.
+// The members' strong references that nothing in the closure defines, less --allow-undefined's.
+Expected<std::vector<const Reference*>> FindUndefined(const Options& options,
+                                                      const Closure& closure,
+                                                      const Bindings& bindings);
 Error CheckUndefined(const Options& options, const Closure& closure, const Bindings& bindings,
-                     Warnings& warnings);
+                     ArrayRef<const Reference*> undefined, Warnings& warnings);
+Error CheckLoaderWouldAccept(const Closure& closure, const Bindings& bindings,
+                             ArrayRef<const Reference*> undefined, Warnings& warnings);
+void WarnOfLostMarks(const Closure& closure, const Bindings& bindings, Warnings& warnings);
 // Installed libraries that a member seems to open, and that would stay outside.
 void SuggestPlugins(const Options& options, const Closure& closure, Warnings& warnings);
 

@@ -1,12 +1,14 @@
 #include "driver/driver.h"
 
 #include "check/verify.h"
+#include "closure/name_lists.h"
 #include "closure/selection.h"
 #include "driver/advice.h"
 #include "driver/side_files.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
 #include "report/explain.h"
+#include "resolve/string_room.h"
 
 namespace sold {
 namespace {
@@ -15,7 +17,8 @@ Expected<Closure> Load(const Options& options, Session& session) {
   session.BeginPhase("load");
   if (options.input_file.empty()) return Fail("no input file", Detail("hint", "give one with -i"));
   RETURN_IF_ERROR(CheckSideFileNames(options));
-  ASSIGN_OR_RETURN(Closure closure, SelectClosure(options, session.warnings));
+  ASSIGN_OR_RETURN(Renames renames, ReadRenames(options.rename_mapping_file));
+  ASSIGN_OR_RETURN(Closure closure, SelectClosure(options, std::move(renames), session.warnings));
   for (const std::string& name : options.add_so_if_exists) {
     if (!llvm::is_contained(closure.added, name))
       session.notes.push_back(name + " is not installed, and was not added");
@@ -46,15 +49,17 @@ Outcome Summarize(const Closure& closure, uint64_t size, bool verified) {
 Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closure,
                                     const OutputFile& out, Workers& workers, Session& session) {
   session.BeginPhase("layout");
-  ASSIGN_OR_RETURN(const Layout layout, PlanLayout(closure, options, workers));
+  ASSIGN_OR_RETURN(const Layout layout,
+                   PlanLayout(closure, options, StringRoom(closure, options), workers));
   Workers::Task copying = workers.Start(1, [&](size_t) {
     return CopyMembers(closure, layout, out, [&](uint64_t offset) {
       session.Progress(static_cast<double>(offset) / static_cast<double>(layout.file_end));
     });
   });
   session.BeginPhase("resolve");
+  ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
   ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
-                   Resolve(closure, options, session.warnings));
+                   Resolve(closure, options, export_list, session.warnings));
   session.BeginPhase("advise");
   RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
@@ -125,9 +130,11 @@ Expected<Outcome> RunCheck(const Options& options, Session& session, std::string
 Expected<std::string> RunDryRun(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
   Workers workers(options.threads);
-  ASSIGN_OR_RETURN(const Layout layout, PlanLayout(closure, options, workers));
+  ASSIGN_OR_RETURN(const Layout layout,
+                   PlanLayout(closure, options, StringRoom(closure, options), workers));
+  ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
   ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
-                   Resolve(closure, options, session.warnings));
+                   Resolve(closure, options, export_list, session.warnings));
   RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
@@ -140,8 +147,9 @@ Expected<std::string> RunDryRun(const Options& options, Session& session) {
 Expected<std::string> RunExplain(const Options& options, const std::string& symbol,
                                  Session& session) {
   ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
+  ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
   ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
-                   Resolve(closure, options, session.warnings));
+                   Resolve(closure, options, export_list, session.warnings));
   return Explain(closure, *bindings, symbol);
 }
 

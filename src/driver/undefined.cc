@@ -4,25 +4,36 @@
 
 namespace sold {
 
-Error CheckUndefined(const Options& options, const Closure& closure, const Bindings& bindings,
-                     Warnings& warnings) {
+Expected<std::vector<const Reference*>> FindUndefined(const Options& options,
+                                                      const Closure& closure,
+                                                      const Bindings& bindings) {
   auto allowed = MakeGlobs(options.allow_undefined);
   if (!allowed) return About("--allow-undefined", allowed.takeError());
-  const SymbolIndex& index = bindings.index;
-  std::map<std::string, std::vector<std::string>> needers;
-  std::map<LibraryId, std::vector<std::string>> in_plugins;
+  std::vector<const Reference*> undefined;
   for (const Reference& reference : bindings.references.all()) {
     if (reference.winner || !InMember(closure, reference.symbol) ||
         SymbolOf(closure, reference.symbol).getBinding() == STB_WEAK)
       continue;
+    const std::string_view name = bindings.index.Name(bindings.index.NameOf(reference.symbol));
+    const bool is_allowed = !options.allow_undefined.empty() &&
+                            (allowed->Matches(name) || allowed->Matches(Demangle(name)));
+    if (!is_allowed) undefined.push_back(&reference);
+  }
+  return undefined;
+}
+
+Error CheckUndefined(const Options& options, const Closure& closure, const Bindings& bindings,
+                     ArrayRef<const Reference*> undefined, Warnings& warnings) {
+  const SymbolIndex& index = bindings.index;
+  std::map<std::string, std::vector<std::string>> needers;
+  std::map<LibraryId, std::vector<std::string>> in_plugins;
+  for (const Reference& reference : llvm::make_pointee_range(undefined)) {
     const Library& library = closure[reference.symbol.library];
     const NameId name = index.NameOf(reference.symbol);
     // Another plugin's definition would have been there after a dlopen with RTLD_GLOBAL.
     const bool matters_to_plugin =
         !library.loaded_at_start() && (!reference.lazy || !index.Offers(name).empty());
-    if ((!options.no_undefined && !matters_to_plugin) || allowed->Matches(index.Name(name)) ||
-        allowed->Matches(Demangle(index.Name(name))))
-      continue;
+    if (!options.no_undefined && !matters_to_plugin) continue;
     const std::string symbol =
         DescribeSymbol(index.Name(name), index.VersionName(index.VersionOf(reference.symbol)));
     AppendOnce(needers[symbol], library.name);

@@ -140,6 +140,10 @@ Range ElfFile::RangeOf(uint32_t type) const {
 
 std::optional<uint64_t> ElfFile::Tag(int64_t tag) const { return FindTag(dynamic_.entries, tag); }
 
+std::string_view ElfFile::StringTag(int64_t tag) const {
+  return Tag(tag) ? llvm::cantFail(StringIn(dynamic_.strings, *Tag(tag), "a name")) : "";
+}
+
 const Phdr* ElfFile::LoadAt(uint64_t address, uint64_t size) const {
   const auto after =
       llvm::partition_point(loads_, [&](const Phdr& load) { return load.p_vaddr <= address; });

@@ -103,6 +103,8 @@ class ElfFile {
   const Phdr* Find(uint32_t type) const;
   Range RangeOf(uint32_t type) const;
   std::optional<uint64_t> Tag(int64_t tag) const;
+  // The value of a tag that names something, such as DT_AUDIT; empty if there is none.
+  std::string_view StringTag(int64_t tag) const;
 
   // The PT_LOAD segments that are not empty, in ascending order and without overlaps.
   ArrayRef<Phdr> loads() const { return loads_; }

@@ -25,8 +25,13 @@ void AppendNote(Buffer& notes, std::string_view owner, uint32_t type, Bytes cont
 // In hexadecimal; empty if there is none.
 std::string BuildId(const ElfFile& file);
 
-// The 32-bit GNU properties, by type.
+// The GNU properties, by type. One that is not a set of 32 bits reads as 0.
 using Properties = std::map<uint32_t, uint32_t>;
 Properties ReadProperties(const ElfFile& file);
+
+// Whether the file was built with -mno-direct-extern-access. glibc then refuses a program that
+// would copy one of its protected variables, or give one of its protected functions another
+// address.
+bool NeedsIndirectExternAccess(const ElfFile& file);
 
 }  // namespace sold

@@ -46,6 +46,8 @@ struct GnuHashHeader {
 
 constexpr int64_t kDtDepAudit = 0x6ffffefb;
 constexpr int64_t kDtAudit = 0x6ffffefc;
+constexpr uint32_t kPtGnuSframe = 0x6474e554;
+constexpr uint32_t kPropertyNeeded = 0xb0008000;  // GNU_PROPERTY_1_NEEDED
 
 // The loader lets an unversioned reference take a definition at this version index even when it
 // is hidden, on the grounds that a library's first version is what old clients were linked to.

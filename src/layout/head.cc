@@ -1,5 +1,7 @@
 #include "layout/head.h"
 
+#include <numeric>
+
 #include "elf/notes.h"
 #include "manifest/manifest.h"
 #include "runtime/image.h"
@@ -22,20 +24,31 @@ void AppendRootNotes(const ElfFile& root, uint64_t alignment, Buffer& out) {
   }
 }
 
+uint32_t Combine(PropertyRule rule, ArrayRef<uint32_t> values, size_t members) {
+  const bool everyone = values.size() == members;
+  if (rule == PropertyRule::kAll && everyone) {
+    return std::accumulate(values.begin(), values.end(), UINT32_MAX, std::bit_and<>());
+  }
+  if (rule == PropertyRule::kAny || (rule == PropertyRule::kAnyIfKnown && everyone)) {
+    return std::accumulate(values.begin(), values.end(), 0U, std::bit_or<>());
+  }
+  return 0;
+}
+
 }  // namespace
 
 Buffer MergedPropertyNote(const Closure& closure) {
-  const Target& target = *closure.target;
-  uint32_t all = UINT32_MAX;
-  uint32_t any = 0;
+  std::map<uint32_t, std::vector<uint32_t>> values;  // by type: those of the members that have it
   for (const LibraryId id : closure.members) {
-    Properties properties = ReadProperties(*closure[id].file);
-    all &= properties[target.and_property];
-    if (target.or_property != 0) any |= properties[target.or_property];
+    for (const auto& [type, bits] : ReadProperties(*closure[id].file)) {
+      // On a program, this one describes how the program's own code reaches libraries' symbols.
+      if (type != kPropertyNeeded || !closure.is_program() || id == kRoot)
+        values[type].push_back(bits);
+    }
   }
   Buffer contents;
-  for (const auto& [type, bits] :
-       {std::pair(target.and_property, all), {target.or_property, any}}) {
+  for (const auto& [type, each] : values) {
+    const uint32_t bits = Combine(closure.target->RuleFor(type), each, closure.members.size());
     if (bits != 0) Append(contents, std::array<uint32_t, 4>{type, sizeof bits, bits, 0});
   }
   Buffer note;
@@ -43,7 +56,7 @@ Buffer MergedPropertyNote(const Closure& closure) {
   return note;
 }
 
-Head PlanHead(const Closure& closure, size_t program_headers) {
+Head PlanHead(const Closure& closure, size_t program_headers, uint64_t string_room) {
   Head head;
   Buffer& bytes = head.bytes;
   const auto add = [&](Bytes part, uint64_t alignment) {
@@ -68,6 +81,7 @@ Head PlanHead(const Closure& closure, size_t program_headers) {
 
   head.runtime = add(RuntimeImage(closure.target->name), kRuntimeAlignment);
   head.runtime_tables = add(Buffer(sizeof(SoldTables)), kWord);
+  head.strings = Range::Sized(bytes.size(), string_room);
   return head;
 }
 

@@ -17,9 +17,10 @@ struct Head {
   Range notes;  // they begin with the build id
   Range runtime;
   Range runtime_tables;
+  Range strings;  // room for a library's DT_STRTAB, after `bytes`
 };
 
-Head PlanHead(const Closure& closure, size_t program_headers);
+Head PlanHead(const Closure& closure, size_t program_headers, uint64_t string_room);
 
 // The features that hold for the members together; empty if there are none.
 Buffer MergedPropertyNote(const Closure& closure);

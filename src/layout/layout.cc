@@ -29,7 +29,7 @@ class LayoutPlanner {
     layout_.unwind.resize(closure.size());
   }
 
-  Expected<Layout> Plan(const Options& options, Workers& workers) {
+  Expected<Layout> Plan(const Options& options, uint64_t string_room, Workers& workers) {
     if (options.fixed_address && !closure_.is_program()) {
       return Fail(closure_[kRoot].path, ": is a library, and --fixed-address is for programs");
     }
@@ -44,7 +44,7 @@ class LayoutPlanner {
       pieces_.push_back(
           PiecesOf(closure_[id], layout_.page, layout_.packed || !closure_.is_program()));
     }
-    RETURN_IF_ERROR(PlaceHead());
+    RETURN_IF_ERROR(PlaceHead(string_room));
     RETURN_IF_ERROR(PlaceMembers());
     RETURN_IF_ERROR(MakeSegments());
     return std::move(layout_);
@@ -83,13 +83,13 @@ class LayoutPlanner {
     return Ok();
   }
 
-  Error PlaceHead() {
+  Error PlaceHead(uint64_t string_room) {
     size_t headers = kOtherHeaders + 1;
     for (const std::vector<Piece>& own : pieces_) headers += own.size();
     if (closure_.is_program()) headers = std::min(headers, kMostHeadersInProgram);
-    layout_.head = PlanHead(closure_, headers);
+    layout_.head = PlanHead(closure_, headers, string_room);
 
-    const uint64_t size = AlignUp(layout_.head.bytes.size(), layout_.page);
+    const uint64_t size = AlignUp(layout_.head.strings.end, layout_.page);
     if (closure_.root().is_fixed()) {
       const uint64_t root = AlignDown(closure_.root().extent().begin, layout_.page);
       if (root < kLowestMappable + size) {
@@ -107,7 +107,7 @@ class LayoutPlanner {
 
   // Places everything with the unwind index after the first `before` members. Returns the end.
   uint64_t PlaceWithIndexAfter(size_t before, uint64_t index_size) {
-    uint64_t address = AlignUp(layout_.base + layout_.head.bytes.size(), layout_.page);
+    uint64_t address = AlignUp(layout_.base + layout_.head.strings.end, layout_.page);
     for (size_t i = 0; i < closure_.members.size(); ++i) {
       const LibraryId id = closure_.members[i];
       const Range extent = closure_[id].file->extent().Outward(layout_.page);
@@ -174,7 +174,7 @@ class LayoutPlanner {
                   Detail("hint", "keep some libraries outside with -e"));
     }
     if (closure_.libc == Libc::kMusl) FillWritablePages(layout_.segments, layout_.page);
-    layout_.file_end = AssignOffsets(layout_.segments, layout_.head.bytes.size(), layout_.page);
+    layout_.file_end = AssignOffsets(layout_.segments, layout_.head.strings.end, layout_.page);
     for (const Segment& segment : layout_.segments) {
       for (const Piece& piece : segment.pieces) {
         if (piece.member == kNoLibrary) layout_.unwind_index = piece;
@@ -191,8 +191,9 @@ class LayoutPlanner {
 
 }  // namespace
 
-Expected<Layout> PlanLayout(const Closure& closure, const Options& options, Workers& workers) {
-  return LayoutPlanner(closure).Plan(options, workers);
+Expected<Layout> PlanLayout(const Closure& closure, const Options& options, uint64_t string_room,
+                            Workers& workers) {
+  return LayoutPlanner(closure).Plan(options, string_room, workers);
 }
 
 }  // namespace sold

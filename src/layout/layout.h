@@ -42,6 +42,8 @@ struct Layout {
   }
 };
 
-Expected<Layout> PlanLayout(const Closure& closure, const Options& options, Workers& workers);
+// `string_room` is left free at the end of the head.
+Expected<Layout> PlanLayout(const Closure& closure, const Options& options, uint64_t string_room,
+                            Workers& workers);
 
 }  // namespace sold

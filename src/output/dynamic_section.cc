@@ -19,15 +19,28 @@ bool BindsUniqueSymbolItself(const Plan& plan) {
   return false;
 }
 
+// musl binds everything at once. But unless a file forbids it, dlopen with RTLD_LAZY puts off the
+// symbols that nothing defines yet.
+bool BindsNow(const Plan& plan) {
+  if (plan.closure.libc == Libc::kGlibc) return plan.linkage.plt.empty();
+  return llvm::all_of(plan.closure.members, [&](LibraryId id) {
+    return (plan.closure[id].file->dynamic().flags & DF_BIND_NOW) != 0;
+  });
+}
+
 void AppendFlags(const Plan& plan, std::vector<Dyn>& entries) {
   const DynamicTables& root = plan.closure.root().dynamic();
   uint64_t flags = root.flags & DF_ORIGIN;
-  uint64_t flags_1 = root.flags_1 & ~uint64_t{DF_1_NOW | DF_1_PIE};
+  uint64_t flags_1 = root.flags_1 & ~uint64_t{DF_1_NOW | DF_1_PIE | DF_1_NODEFLIB};
   for (const LibraryId id : plan.closure.members) {
-    flags |= plan.closure[id].file->dynamic().flags & DF_STATIC_TLS;
-    flags_1 |= plan.closure[id].file->dynamic().flags_1 & DF_1_NODELETE;
+    const DynamicTables& own = plan.closure[id].file->dynamic();
+    flags |= own.flags & DF_STATIC_TLS;
+    flags_1 |= own.flags_1 & DF_1_NODELETE;
+    // dlopen fails if any library that it has to load forbids it.
+    if (plan.closure[id].loaded_at_start()) flags_1 |= own.flags_1 & DF_1_NOOPEN;
   }
-  if (plan.linkage.plt.empty()) {
+  if (plan.bindings.run_path.no_default_folders) flags_1 |= DF_1_NODEFLIB;
+  if (BindsNow(plan)) {
     flags |= DF_BIND_NOW;
     flags_1 |= DF_1_NOW;
   }
@@ -48,11 +61,7 @@ std::vector<Dyn> NameEntries(const Plan& plan, StringTable& strings) {
   for (const std::string& name : run_path.needed) add(DT_NEEDED, name);
   add(DT_SONAME, plan.Soname());
   add(run_path.inherited ? DT_RPATH : DT_RUNPATH, run_path.path);
-  const ElfFile& root = plan.closure.root();
-  for (const int64_t tag : {kDtAudit, kDtDepAudit}) {
-    if (root.Tag(tag))
-      add(tag, llvm::cantFail(StringIn(root.dynamic().strings, *root.Tag(tag), "")));
-  }
+  for (const int64_t tag : {kDtAudit, kDtDepAudit}) add(tag, plan.closure.root().StringTag(tag));
   return entries;
 }
 

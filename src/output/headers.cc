@@ -8,7 +8,12 @@ Phdr StackHeader(const Closure& closure) {
   for (const LibraryId id : closure.members) {
     if (WantsExecutableStack(*closure.target, *closure[id].file)) stack.p_flags |= PF_X;
   }
-  if (const Phdr* own = closure.root().Find(PT_GNU_STACK)) stack.p_memsz = own->p_memsz;
+  // musl makes the largest size among the files that it loads at start the default for threads.
+  for (const LibraryId id : closure.members) {
+    if (id == kRoot || (closure.libc == Libc::kMusl && closure[id].loaded_at_start())) {
+      stack.p_memsz = std::max(stack.p_memsz, closure[id].file->RangeOf(PT_GNU_STACK).size());
+    }
+  }
   return stack;
 }
 
@@ -19,7 +24,8 @@ bool WantsExecutableStack(const Target& target, const ElfFile& file) {
   return stack != nullptr ? (stack->p_flags & PF_X) != 0 : target.stack_executable_by_default;
 }
 
-std::vector<Phdr> BuildProgramHeaders(const Plan& plan, ArrayRef<Segment> tail, Range manifest) {
+std::vector<Phdr> BuildProgramHeaders(const Plan& plan, uint64_t head_size, ArrayRef<Segment> tail,
+                                      Range manifest) {
   const Layout& layout = plan.layout;
   const Head& head = layout.head;
   std::vector<Phdr> headers;
@@ -40,7 +46,7 @@ std::vector<Phdr> BuildProgramHeaders(const Plan& plan, ArrayRef<Segment> tail, 
   // executable; so the runtime is in the first segment.
   // The loader aligns the whole file to the largest alignment that it sees. Asking for that here,
   // at offset zero, costs no padding.
-  add(PT_LOAD, PF_R | PF_X, Range::Sized(layout.base, head.bytes.size()), 0,
+  add(PT_LOAD, PF_R | PF_X, Range::Sized(layout.base, head_size), 0,
       layout.fixed ? layout.page : layout.alignment);
   for (const ArrayRef<Segment> segments : {ArrayRef(layout.segments), tail}) {
     for (const Segment& segment : segments) {

@@ -6,7 +6,8 @@
 namespace sold {
 
 // `tail` is the tail's segments, the last of which holds the manifest.
-std::vector<Phdr> BuildProgramHeaders(const Plan& plan, ArrayRef<Segment> tail, Range manifest);
+std::vector<Phdr> BuildProgramHeaders(const Plan& plan, uint64_t head_size, ArrayRef<Segment> tail,
+                                      Range manifest);
 
 // Complete but for the section headers' fields.
 Ehdr BuildElfHeader(const Plan& plan, size_t program_headers);

@@ -75,6 +75,16 @@ class ImageBuilder {
     add(".note.root", SHT_NOTE, SHF_ALLOC, {head.build_id_note.end, head.notes.end}, 4);
     runtime_section_ = add(".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR,
                            {head.runtime.begin, head.runtime_tables.end}, kRuntimeAlignment);
+    strings_section_ = add(".dynstr", SHT_STRTAB, SHF_ALLOC, head.strings, 1);
+  }
+
+  Range PutStringsInHead(Buffer strings) {
+    const Range room = layout_.head.strings;
+    CHECK_LE(strings.size(), room.size());
+    sections_[strings_section_].sh_size = strings.size();
+    head_size_ = room.begin + strings.size();
+    Put(room.begin, std::move(strings));
+    return Range{room.begin, head_size_}.Shifted(layout_.base);
   }
 
   void StartSegment(Range memory, uint32_t flags) {
@@ -152,7 +162,7 @@ class ImageBuilder {
     RelocationTables relocations = BuildRelocationTables(plan_, symbols.index);
 
     TableAddresses at;
-    at.strings = Place(strings.Take());
+    at.strings = strings_in_head_ ? PutStringsInHead(strings.Take()) : Place(strings.Take());
     at.symbols = Place(std::move(symbols.symbols));
     at.hash = Place(std::move(symbols.hash));
     at.symbol_versions = Place(std::move(symbols.versions));
@@ -165,7 +175,8 @@ class ImageBuilder {
     at.relative_count = relocations.relative_count;
     AppendTableEntries(plan_, at, dynamic_);
 
-    const uint32_t dynstr = AddTableSection(".dynstr", SHT_STRTAB, at.strings, 1);
+    const uint32_t dynstr =
+        strings_in_head_ ? strings_section_ : AddTableSection(".dynstr", SHT_STRTAB, at.strings, 1);
     const uint32_t dynsym =
         AddTableSection(".dynsym", SHT_DYNSYM, at.symbols, kWord, sizeof(Sym), dynstr, 1);
     AddTableSection(".gnu.hash", SHT_GNU_HASH, at.hash, kWord, 0, dynsym);
@@ -223,9 +234,9 @@ class ImageBuilder {
     record_.symbols.count = closure.symbols.size() / sizeof(SoldSymbol);
     record_.symbols.address = Place(std::move(closure.symbols)).begin;
     // The true segments come last, and so do not cover themselves.
-    ASSIGN_OR_RETURN(
-        const std::vector<Phdr> truth,
-        TrueSegments(plan_.closure, layout_, BuildProgramHeaders(plan_, tail_, manifest_)));
+    ASSIGN_OR_RETURN(const std::vector<Phdr> truth,
+                     TrueSegments(plan_.closure, layout_,
+                                  BuildProgramHeaders(plan_, head_size_, tail_, manifest_)));
     record_.segments = PlaceArray(truth);
     AddTableSection(".sold.tables", SHT_PROGBITS, {start, tables().memory.end}, kWord);
     return Ok();
@@ -285,7 +296,7 @@ class ImageBuilder {
 
   // Hashing the members would cost as much as copying them. The manifest identifies them instead.
   void PutHeaders(size_t loaded_chunks) {
-    const std::vector<Phdr> segments = BuildProgramHeaders(plan_, tail_, manifest_);
+    const std::vector<Phdr> segments = BuildProgramHeaders(plan_, head_size_, tail_, manifest_);
     const Head& head = layout_.head;
     Buffer bytes = head.bytes;
     CHECK_LE(sizeof(Ehdr) + BytesOf(segments).size(),
@@ -315,6 +326,9 @@ class ImageBuilder {
   SoldTables record_{};
   Range manifest_;
   uint32_t runtime_section_ = 0;
+  const bool strings_in_head_ = !layout_.head.strings.empty();
+  uint64_t head_size_ = layout_.head.bytes.size();
+  uint32_t strings_section_ = 0;
   uint32_t dynamic_section_ = 0;
   uint32_t stub_section_ = 0;
   Image image_;

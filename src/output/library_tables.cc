@@ -116,10 +116,10 @@ std::vector<std::string> AliasesOf(const Closure& closure, const Library& member
   std::vector<std::string> aliases = {member.name};
   for (const std::string& request : member.requests) AppendOnce(aliases, FileName(request));
   // libx.so.1.2.3 may be libx.so.1.2, libx.so.1 and libx.so as well.
-  const std::string& sysroot = closure.search->sysroot();
-  std::string name = FileName(RealPath(ResolveInSysroot(member.path, sysroot)));
+
+  std::string name = FileName(RealPath(closure.search->Resolve(member.path)));
   for (; Contains(name, ".so"); name.resize(name.rfind('.'))) {
-    const std::string path = ResolveInSysroot(JoinPath(member.origin, name), sysroot);
+    const std::string path = closure.search->Resolve(JoinPath(member.origin, name));
     if (InodeOf(path) == member.file->mapping().inode()) AppendOnce(aliases, name);
   }
   llvm::erase_if(aliases, [](const std::string& alias) { return alias.empty(); });

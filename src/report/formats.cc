@@ -106,6 +106,7 @@ std::string FormatTree(const MergeReport& report) {
     if (found != report.versions.end())
       needs.push_back(Join(Split(label, "%"), Printable(found->second)));
   }
+  for (const std::string& mark : report.glibc_abi) needs.push_back(Printable(mark));
   return out +
          Cat("needs ",
              needs.empty() ? "no particular version of glibc or libstdc++" : Join(needs, ", "),
@@ -127,6 +128,10 @@ std::string FormatJson(const MergeReport& report) {
     }
     json.attributeObject("requires", [&] {
       for (const auto& [key, number] : report.versions) json.attribute(key, Unicode(number));
+      if (report.glibc_abi.empty()) return;
+      json.attributeArray("glibc_abi", [&] {
+        for (const std::string& mark : report.glibc_abi) json.value(Unicode(mark));
+      });
     });
     json.attributeArray("libraries", [&] {
       for (const LibraryReport& entry : report.libraries)

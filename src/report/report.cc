@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 #include "elf/dynamic.h"
 #include "elf/notes.h"
@@ -18,12 +19,24 @@ std::string Reason(const Closure& closure, const Library& library) {
   return "needed by " + library.loader()->name;
 }
 
+// A GLIBC_ABI_ version has no symbols. It marks a feature or a fix that the file relies on, and
+// distributions may add it to older releases than this. Empty for a mark that is newer than sold.
+llvm::StringRef FirstReleaseWith(std::string_view mark) {
+  return llvm::StringSwitch<llvm::StringRef>(mark)
+      .Case("GLIBC_ABI_DT_RELR", "2.36")
+      .Cases("GLIBC_ABI_DT_X86_64_PLT", "GLIBC_ABI_GNU2_TLS", "GLIBC_ABI_GNU_TLS", "2.43")
+      .Default("");
+}
+
 // What members ask of kept libraries is what the output asks.
 void NoteNewestVersions(const Closure& closure, const ElfFile& member, MergeReport& report) {
   for (const VersionNeed& need : member.dynamic().version_needs) {
     const Library* source = closure.Named(need.file);
     auto [family, number] = llvm::StringRef(need.name).split('_');
-    if (need.name == "GLIBC_ABI_DT_RELR") number = "2.36";
+    if (StartsWith(need.name, "GLIBC_ABI_") && source != nullptr) {
+      report.glibc_abi.emplace(need.name);
+      number = FirstReleaseWith(need.name);
+    }
     const char* key = family == "GLIBC"     ? "glibc"
                       : family == "GLIBCXX" ? "libstdc++"
                       : family == "CXXABI"  ? "cxxabi"

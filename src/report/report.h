@@ -1,6 +1,8 @@
 // What was merged and what was kept, for people and for machines.
 #pragma once
 
+#include <set>
+
 #include "closure/closure.h"
 #include "report/gpu_code.h"
 
@@ -24,6 +26,7 @@ struct MergeReport {
   bool verified = false;
   std::vector<LibraryReport> libraries;
   std::map<std::string, std::string> versions;  // the newest that it needs of glibc, libstdc++, …
+  std::set<std::string> glibc_abi;              // the GLIBC_ABI_ marks that it needs
   Warnings warnings;
 };
 

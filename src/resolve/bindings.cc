@@ -1,7 +1,6 @@
 #include "resolve/bindings.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSet.h>
 
 #include "elf/dynamic.h"
 #include "resolve/needed.h"
@@ -9,29 +8,6 @@
 
 namespace sold {
 namespace {
-
-// The loader would refuse to start; merged, nobody would be left to check.
-Error CheckVersionsOfMembers(const Closure& closure) {
-  std::vector<llvm::StringSet<>> defined(closure.size());
-  for (const LibraryId id : closure.members) {
-    for (const VersionDefinition& version : closure[id].file->dynamic().version_definitions) {
-      defined[id].insert(version.name);
-    }
-  }
-  for (const LibraryId id : closure.members) {
-    for (const VersionNeed& need : closure[id].file->dynamic().version_needs) {
-      const Library* source = closure.Named(need.file);
-      if (source == nullptr || defined[source->id].empty() || (need.flags & VER_FLG_WEAK) != 0 ||
-          defined[source->id].contains(need.name)) {
-        continue;
-      }
-      return Fail(source->path, ": version ", need.name, " not found",
-                  Detail("needed by", closure[id].Ancestry()),
-                  Detail("hint", "give the folder of a newer ", source->name, " with -L"));
-    }
-  }
-  return Ok();
-}
 
 // The loader finds only what the hash table lists under the right hash, as it does not once a name
 // has been edited in place. The output's table would bring such a symbol to life.
@@ -137,16 +113,16 @@ Bindings::Bindings(const Closure& closure, ExportRule rule)
 }
 
 Expected<std::unique_ptr<Bindings>> Resolve(const Closure& closure, const Options& options,
+                                            std::vector<std::string> export_list,
                                             Warnings& warnings) {
-  if (closure.libc == Libc::kGlibc) RETURN_IF_ERROR(CheckVersionsOfMembers(closure));
-  ASSIGN_OR_RETURN(ExportRule rule, ExportRule::From(options));
+  ASSIGN_OR_RETURN(ExportRule rule, ExportRule::From(options, std::move(export_list)));
   auto bindings = std::make_unique<Bindings>(closure, std::move(rule));
   RETURN_IF_ERROR(CheckHashesOfMembers(closure, bindings->index));
   RETURN_IF_ERROR(CheckRenames(closure, bindings->index, warnings));
   ASSIGN_OR_RETURN(bindings->imports, PlanImports(closure, bindings->index, bindings->references,
                                                   bindings->exports, options.bind_functions));
   bindings->needed = PlanNeeded(closure, bindings->index, bindings->imports);
-  bindings->run_path = PlanRunPath(closure, bindings->needed, options, warnings);
+  ASSIGN_OR_RETURN(bindings->run_path, PlanRunPath(closure, bindings->needed, options, warnings));
   bindings->thunks = FindThunks(closure, bindings->references);
   WarnOfChangedBindings(closure, *bindings, warnings);
   return bindings;

@@ -25,6 +25,7 @@ struct Bindings {
 };
 
 Expected<std::unique_ptr<Bindings>> Resolve(const Closure& closure, const Options& options,
+                                            std::vector<std::string> export_list,
                                             Warnings& warnings);
 
 }  // namespace sold

@@ -3,27 +3,14 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallSet.h>
 
-#include "base/text_file.h"
-
 namespace sold {
 
-Expected<ExportRule> ExportRule::From(const Options& options) {
+Expected<ExportRule> ExportRule::From(const Options& options, std::vector<std::string> list) {
   ExportRule rule;
   rule.root = options.export_list.empty() || options.exports == Exports::kRoot;
   rule.others = options.export_list.empty() && options.exports == Exports::kAll;
-  if (options.export_list.empty()) return rule;
-  ASSIGN_OR_RETURN(const std::vector<TextLine> lines, ReadWords(options.export_list));
-  for (const TextLine& line : lines) {
-    const std::string where = Cat(options.export_list, ":", line.number);
-    for (const std::string& word : line.words) {
-      if (word.find_first_of("{};,\"") != std::string::npos) {
-        return Fail(where, ": '", word, "' is not a symbol's name or a pattern",
-                    Detail("hint", "list one on each line, without quotes or punctuation"));
-      }
-      RETURN_IF_ERROR(About(where, rule.globs.Add(word)));
-      rule.list.push_back(word);
-    }
-  }
+  ASSIGN_OR_RETURN(rule.globs, MakeGlobs(list));
+  rule.list = std::move(list);
   return rule;
 }
 

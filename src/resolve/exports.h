@@ -16,7 +16,7 @@ struct ExportRule {
   std::vector<std::string> list;
   Globs globs;
 
-  static Expected<ExportRule> From(const Options& options);
+  static Expected<ExportRule> From(const Options& options, std::vector<std::string> list);
   bool Covers(LibraryId library, std::string_view name) const {
     return (library == kRoot ? root : others) || globs.Matches(name);
   }

@@ -27,9 +27,39 @@ bool MovesWithRoot(const Closure& closure, const Library& library) {
 std::string Rebase(const Closure& closure, const Library& owner, const std::string& entry) {
   const std::optional<std::string_view> rest = AfterOrigin(entry);
   if (!rest || owner.id == kRoot) return entry;
-  const std::string folder = RealPath(Cat(owner.origin, *rest));
-  return MovesWithRoot(closure, owner) ? FromOrigin(folder, RealPath(closure[kRoot].origin))
-                                       : closure.search->TargetPath(folder);
+  const std::string folder = RealPath(closure.search->Resolve(Cat(owner.origin, *rest)));
+  return MovesWithRoot(closure, owner)
+             ? FromOrigin(folder, RealPath(closure.search->Resolve(closure[kRoot].origin)))
+             : closure.search->TargetPath(folder);
+}
+
+std::string WayToStandIns(const Options& options) {
+  return FromOrigin(RealPath(options.stub_dir), RealPath(FolderOf(options.output_file)));
+}
+
+std::vector<std::string> RunPathOf(const Library& library) {
+  return Split(library.runpath.value_or(library.rpath.value_or("")), ":");
+}
+
+// A run path has no escapes: a colon always ends an entry, and the loader expands what follows a
+// dollar sign. `entry` was made from folders' names and from `model`, whose tokens are meant.
+Error CheckSpelling(const std::string& entry, std::string_view model) {
+  if (!Contains(entry, ":") && llvm::count(entry, '$') <= llvm::count(model, '$')) return Ok();
+  return Fail("the output's run path would need the entry ", entry,
+              Detail("cause", "a run path cannot name a folder with ':' or '$' in it"),
+              Detail("hint", "rename the folder"));
+}
+
+// DF_1_NODEFLIB binds only the file that has it, so the output may have it only if no other member
+// looks in the system's folders.
+bool KeepsOutOfDefaultFolders(const Closure& closure, const Library& member) {
+  const auto is_in_system = [&](LibraryId id) {
+    const Library& need = closure[id];
+    const bool host_has_it = !closure.is_program() && IsLoadedByEveryHost(need.name);
+    return !need.is_member() && !host_has_it && (!need.file || need.place.source >= Place::kCache);
+  };
+  return member.no_default_folders ||
+         (!member.file->Imports("dlopen") && llvm::none_of(member.needs, is_in_system));
 }
 
 class RunPathPlanner {
@@ -37,12 +67,12 @@ class RunPathPlanner {
   RunPathPlanner(const Closure& closure, const Options& options)
       : closure_(closure), options_(options) {}
 
-  RunPath Plan(ArrayRef<LibraryId> needed) {
+  Expected<RunPath> Plan(ArrayRef<LibraryId> needed) {
     const Library& root = closure_[kRoot];
     result_.inherited = root.rpath.has_value();
     if (!options_.stub_dir.empty()) {
-      entries_.push_back(
-          FromOrigin(RealPath(options_.stub_dir), RealPath(FolderOf(options_.output_file))));
+      entries_.push_back(WayToStandIns(options_));
+      RETURN_IF_ERROR(CheckSpelling(entries_.back(), "$ORIGIN"));
       result_.inherited = true;
     }
     if (options_.override_runpath) {
@@ -55,7 +85,12 @@ class RunPathPlanner {
       }
       AddWaysOfDlopen();
     }
+    for (const auto& [entry, original] : rebased_) RETURN_IF_ERROR(CheckSpelling(entry, original));
     result_.path = Join(entries_, ":");
+    result_.no_default_folders =
+        root.no_default_folders && llvm::all_of(closure_.members, [&](LibraryId id) {
+          return KeepsOutOfDefaultFolders(closure_, closure_[id]);
+        });
     for (const LibraryId id : needed) {
       const Library& library = closure_[id];
       const std::string& request = library.requests.front();
@@ -73,13 +108,12 @@ class RunPathPlanner {
           return Contains(entry, text) || Contains(rebased, text);
         })) {
       AppendOnce(entries_, rebased);
+      rebased_.emplace_back(rebased, entry);
     }
   }
 
   void AddAll(const Library& owner) {
-    for (const std::string& entry : Split(owner.runpath.value_or(owner.rpath.value_or("")), ":")) {
-      Add(owner, entry);
-    }
+    for (const std::string& entry : RunPathOf(owner)) Add(owner, entry);
   }
 
   void AddWayTo(const Library& kept, bool named_by_output) {
@@ -107,13 +141,15 @@ class RunPathPlanner {
   const Closure& closure_;
   const Options& options_;
   std::vector<std::string> entries_;
+  std::vector<std::pair<std::string, std::string>> rebased_;  // each entry, and its original
   RunPath result_;
 };
 
 // Repeats the search from the output. A run path that the user edited is the user's affair.
 void WarnOfOtherFiles(const Closure& closure, ArrayRef<LibraryId> needed, const RunPath& plan,
                       Warnings& warnings) {
-  const Requester output = closure[kRoot].WithRunPath(plan.path, plan.inherited);
+  const Requester output =
+      closure[kRoot].WithRunPath(plan.path, plan.inherited, plan.no_default_folders);
   for (size_t i = 0; i < needed.size(); ++i) {
     const Library& library = closure[needed[i]];
     if (!library.file || library.place.source == Place::kFlag) continue;
@@ -130,13 +166,27 @@ void WarnOfOtherFiles(const Closure& closure, ArrayRef<LibraryId> needed, const 
 
 }  // namespace
 
-RunPath PlanRunPath(const Closure& closure, ArrayRef<LibraryId> needed, const Options& options,
-                    Warnings& warnings) {
-  RunPath plan = RunPathPlanner(closure, options).Plan(needed);
+Expected<RunPath> PlanRunPath(const Closure& closure, ArrayRef<LibraryId> needed,
+                              const Options& options, Warnings& warnings) {
+  ASSIGN_OR_RETURN(RunPath plan, RunPathPlanner(closure, options).Plan(needed));
   if (!options.override_runpath && options.exclude_runpath_contains.empty()) {
     WarnOfOtherFiles(closure, needed, plan, warnings);
   }
   return plan;
+}
+
+uint64_t LongestSearchEntries(const Closure& closure, const Options& options) {
+  uint64_t size = options.runpath.size() + 1;
+  if (!options.stub_dir.empty()) size += WayToStandIns(options).size() + 1;
+  for (const Library& library : closure.libraries) {
+    for (const std::string& entry : RunPathOf(library))
+      size += Rebase(closure, library, entry).size() + 1;
+    if (library.is_member()) continue;
+    // A version need may name it as it was asked for, and DT_NEEDED as rebased.
+    const std::string& request = library.requests.front();
+    size += request.size() + 1 + Rebase(closure, *library.loader(), request).size() + 1;
+  }
+  return size;
 }
 
 }  // namespace sold

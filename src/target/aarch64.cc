@@ -17,6 +17,15 @@ constexpr Target::Relocation kRelocations[] = {
     {R_AARCH64_TLSDESC, RelocKind::kTlsDescriptor},
 };
 
+constexpr Target::PropertyRange kProperties[] = {
+    {{GNU_PROPERTY_AARCH64_FEATURE_1_AND, GNU_PROPERTY_AARCH64_FEATURE_1_AND + 1},
+     PropertyRule::kAll},
+};
+
+// They describe a member's own PLT. Calls with a variant convention are bound at start-up.
+constexpr int64_t kAdvisoryTags[] = {DT_AARCH64_BTI_PLT, DT_AARCH64_PAC_PLT,
+                                     DT_AARCH64_VARIANT_PCS};
+
 // x16 and x17 are the registers that the ABI leaves to PLT code.
 class Assembler {
  public:
@@ -87,8 +96,9 @@ const Target& AArch64() {
       /*thread_header_size=*/16,
       /*thread_alignment=*/32,
       /*stack_executable_by_default=*/false,
-      GNU_PROPERTY_AARCH64_FEATURE_1_AND,
-      /*or_property=*/0,
+      kProperties,
+      kAdvisoryTags,
+      "/lib/ld-linux-aarch64.so.1",
       STO_AARCH64_VARIANT_PCS,
   };
   return kTarget;

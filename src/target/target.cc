@@ -16,6 +16,19 @@ std::string Target::TypeName(uint32_t type) const {
   return text == "Unknown" ? Cat("type ", type) : text.str();
 }
 
+PropertyRule Target::RuleFor(uint32_t property) const {
+  static constexpr PropertyRange kGeneric[] = {
+      {{GNU_PROPERTY_STACK_SIZE, GNU_PROPERTY_NO_COPY_ON_PROTECTED + 1}, PropertyRule::kForLinkers},
+      {{0xb0000000, 0xb0008000}, PropertyRule::kAll},
+      {{0xb0008000, 0xb0010000}, PropertyRule::kAny}};
+  for (const ArrayRef<PropertyRange> ranges : {ArrayRef(kGeneric), properties}) {
+    for (const PropertyRange& range : ranges) {
+      if (range.types.Contains(property)) return range.rule;
+    }
+  }
+  return PropertyRule::kUnknown;
+}
+
 const Target* FindTarget(uint16_t machine) {
   for (const Target* target : {&X86_64(), &AArch64()}) {
     if (target->machine == machine) return target;

@@ -39,10 +39,24 @@ inline uint64_t Width(RelocKind kind) {
   return kind == RelocKind::kTlsDescriptor ? 2 * kWord : kWord;
 }
 
+// How a GNU property of the output follows from the members'.
+enum class PropertyRule : uint8_t {
+  kAll,         // a bit is set if every member sets it: a feature that all the code supports
+  kAny,         // if any member does: something that is needed
+  kAnyIfKnown,  // the same, unless a member does not say: something that is used
+  kForLinkers,  // no loader reads it
+  kUnknown,
+};
+
 struct Target {
   struct Relocation {
     uint32_t type;
     RelocKind kind;
+  };
+
+  struct PropertyRange {
+    Range types;
+    PropertyRule rule;
   };
 
   uint16_t machine;
@@ -54,10 +68,11 @@ struct Target {
   // TLS blocks lie below the thread pointer, or above it and this many reserved bytes.
   bool tls_below_thread_pointer;
   uint64_t thread_header_size;
-  uint64_t thread_alignment;         // the most that dlopen can give to static TLS
-  bool stack_executable_by_default;  // without PT_GNU_STACK
-  uint32_t and_property;             // a GNU property that holds only if it does for every member
-  uint32_t or_property;              // one that holds if it does for any; 0 if there is none
+  uint64_t thread_alignment;           // the most that dlopen can give to static TLS
+  bool stack_executable_by_default;    // without PT_GNU_STACK
+  ArrayRef<PropertyRange> properties;  // the machine's own
+  ArrayRef<int64_t> advisory_tags;     // the machine's dynamic tags that a member can do without
+  std::string_view glibc_loader;
   uint8_t no_lazy_binding_mark;  // the bit of st_other for calls that the lazy resolver would spoil
 
   RelocKind Kind(uint32_t type) const {
@@ -72,6 +87,7 @@ struct Target {
   }
   uint32_t Type(RelocKind kind) const;
   std::string TypeName(uint32_t type) const;
+  PropertyRule RuleFor(uint32_t property) const;
 };
 
 const Target& X86_64();

@@ -22,6 +22,16 @@ constexpr Target::Relocation kRelocations[] = {
     {38, RelocKind::kRelative},  // R_X86_64_RELATIVE64, which LLVM does not list
 };
 
+constexpr Target::PropertyRange kProperties[] = {
+    {{0xc0000000, 0xc0000002}, PropertyRule::kForLinkers},  // withdrawn forms of the ISA level
+    {{0xc0000002, 0xc0008000}, PropertyRule::kAll},
+    {{0xc0008000, 0xc0010000}, PropertyRule::kAny},
+    {{0xc0010000, 0xc0018000}, PropertyRule::kAnyIfKnown},
+};
+
+// DT_X86_64_PLT, DT_X86_64_PLTSZ and DT_X86_64_PLTENT, which allow the loader to rewrite the PLT.
+constexpr int64_t kAdvisoryTags[] = {0x70000000, 0x70000001, 0x70000003};
+
 // Lays instructions down one after another, over a background of breakpoints.
 class Assembler {
  public:
@@ -83,8 +93,9 @@ const Target& X86_64() {
       /*thread_header_size=*/0,
       /*thread_alignment=*/64,
       /*stack_executable_by_default=*/true,
-      GNU_PROPERTY_X86_FEATURE_1_AND,
-      GNU_PROPERTY_X86_ISA_1_NEEDED,
+      kProperties,
+      kAdvisoryTags,
+      "/lib64/ld-linux-x86-64.so.2",
       /*no_lazy_binding_mark=*/0,
   };
   return kTarget;
