@@ -24,12 +24,17 @@ add_test(NAME unit COMMAND sold_unit_tests)
 add_executable(sold_replay fuzz/replay.cc fuzz/target.cc)
 target_link_libraries(sold_replay PRIVATE sold_core)
 
-# Adds each case in the folders, with the folder as its label. A variant runs them again with
-# other settings for tests/run-case.
+add_executable(sold_wrong_linker verifier/wrong_linker.cc)
+target_link_libraries(sold_wrong_linker PRIVATE sold_cli)
+
+# Adds each case in the FOLDERS, and the single CASES, with its folder as its label. A variant runs
+# them again with other settings for tests/run-case.
 function(add_cases)
-  cmake_parse_arguments(arg "" "VARIANT" "FOLDERS;SETTINGS;LABELS" ${ARGN})
-  foreach(folder IN LISTS arg_FOLDERS)
-    file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.sh)
+  cmake_parse_arguments(arg "" "VARIANT" "FOLDERS;CASES;SETTINGS;LABELS" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND /*)
+  foreach(pattern IN LISTS arg_FOLDERS arg_CASES)
+    get_filename_component(folder ${pattern} DIRECTORY)
+    file(GLOB cases CONFIGURE_DEPENDS ${pattern}.sh)
     foreach(case IN LISTS cases)
       get_filename_component(name ${case} NAME_WE)
       string(JOIN / name ${folder} ${name} ${arg_VARIANT})
@@ -40,15 +45,25 @@ function(add_cases)
   endforeach()
 endfunction()
 
-add_cases(FOLDERS loader dlopen verifier workflow toolchains programs stacks package fuzz
-                  compatibility)
+add_cases(FOLDERS loader dlopen verifier workflow files systems toolchains programs stacks package
+                  fuzz compatibility)
 add_cases(FOLDERS loader dlopen verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
 add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)
 add_cases(FOLDERS loader VARIANT mold-no-plt SETTINGS LINKER=mold FLAGS=-fno-plt LABELS variant)
 
-foreach(target x86_64 aarch64)
-  add_test(NAME random/${target} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run.py
-           $<TARGET_FILE:sold> --target ${target} --count 25)
-  set_tests_properties(random/${target} PROPERTIES SKIP_RETURN_CODE 77 LABELS random)
+# The other loaders. The host's programs run under a newer glibc, and conda-forge's under older ones.
+foreach(loader 2.17 2.28 newest musl)
+  if(loader STREQUAL newest)
+    set(programs *)
+  elseif(loader STREQUAL musl)
+    set(programs duktape)
+  else()
+    set(programs sqlite xz zstd)
+  endif()
+  list(TRANSFORM programs PREPEND programs/)
+  add_cases(FOLDERS loader dlopen CASES ${programs} random/closures VARIANT ${loader}
+            SETTINGS LOADER=${loader} LABELS variant loaders)
 endforeach()
+add_cases(FOLDERS random)
+add_cases(FOLDERS random VARIANT aarch64 SETTINGS TARGET=aarch64)

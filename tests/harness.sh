@@ -16,11 +16,15 @@ expect() { [[ $2 == "$1" ]] || fail "expected '$1', got '$2'"; }
 says() { "${@:2}" >said 2>&1; grep -qE -- "$1" said || { cat said; fail "$2 did not say /$1/"; }; }
 never_says() { "${@:2}" >said 2>&1; if grep -E -- "$1" said; then fail "$2 said /$1/"; fi; }
 
-CC=(gcc) CXX=(g++) RUN=() SEARCH=()
+# shellcheck source=tests/loaders.sh
+. "$TESTS/loaders.sh"
+CC=(gcc) CXX=(g++) RUN=() RUN_BY_NAME=() SEARCH=()
 if [[ $TARGET != "$HOST" ]]; then
   need "$TARGET-linux-gnu-g++" "qemu-$TARGET"
   CC=("$TARGET-linux-gnu-gcc") CXX=("$TARGET-linux-gnu-g++")
   RUN=("qemu-$TARGET" -L "/usr/$TARGET-linux-gnu") SEARCH=(-L "/usr/$TARGET-linux-gnu/lib")
+elif [[ -n ${LOADER:-} ]]; then
+  under "$LOADER"
 elif [[ ${COMPILER:-} == clang ]]; then
   CC=(clang -fsemantic-interposition) CXX=(clang++ -fsemantic-interposition)
 fi
@@ -103,18 +107,18 @@ never_loads() {
   if grep -E -- "$1" started; then fail "these were loaded from disk"; fi
 }
 
-# installed NAME [FLAG...]: `job` prints the same with $X as the installed and the merged program.
+# installed NAME [FLAG...]: `job` prints the same with ${X[@]} as the installed and the merged program.
 installed() {
-  need "$1"
-  local original merged=$PWD/out/bin/${1##*/}
-  original=$(command -v "$1")
+  local name=${PROGRAMS:+$PROGRAMS/}$1 original merged=$PWD/out/bin/${1##*/}
+  need "$name"
+  original=$(command -v "$name")
   mkdir -p out/bin before after
   merge "$original" -o "$merged" "${@:2}"
-  (cd before; X=$original; job) >want
-  (cd after; X=$merged; job) >got
+  (cd before; X=("${RUN_BY_NAME[@]}" "$original"); job) >want
+  (cd after; X=("${RUN_BY_NAME[@]}" "$merged"); job) >got
   [[ -s want ]] || fail "the unmerged program prints nothing"
   diff want got
-  (($(ldd "$merged" | wc -l) < $(ldd "$original" | wc -l))) || fail "nothing was merged"
+  (($(sold --list "$merged" | grep -c '^  0x') > 1)) || fail "nothing was merged"
 }
 
 # stack PATTERN [FLAG...]: in/libtop.so's top() works in a program, a linked library and under

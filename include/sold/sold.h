@@ -68,7 +68,8 @@ struct Result {
 // Merges input_file into output_file. On failure, an earlier output is left as it was.
 SOLD_API Result Merge(const Options& options);
 
-// Verifies that output_file loads as input_file does. Only the search options are read.
+// Verifies that output_file loads as input_file does. Only the search options, stub_dir, report
+// and fatal_warnings are read.
 SOLD_API Result Check(const Options& options);
 
 // Verifies output_file as Check does, and describes it as --report FILE.json does.

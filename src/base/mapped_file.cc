@@ -12,12 +12,24 @@ namespace {
 // Without O_NONBLOCK, opening a FIFO would wait for a writer.
 constexpr int kOpenFlags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
 
+FileStamp StampFrom(const struct stat& status) {
+  return {{status.st_dev, status.st_ino},
+          static_cast<uint64_t>(status.st_size),
+          {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}};
+}
+
 }  // namespace
 
 std::optional<Inode> InodeOf(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
   return Inode{status.st_dev, status.st_ino};
+}
+
+std::optional<FileStamp> StampOf(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return StampFrom(status);
 }
 
 Expected<std::unique_ptr<MappedFile>> MappedFile::Open(const std::string& path) {
@@ -32,8 +44,8 @@ Expected<std::unique_ptr<MappedFile>> MappedFile::Open(const std::string& path) 
 
   auto file = std::make_unique<MappedFile>(Bytes());
   file->path_ = path;
-  file->inode_ = {status.st_dev, status.st_ino};
-  file->mode_ = status.st_mode & 0777;
+  file->stamp_ = StampFrom(status);
+  file->mode_ = status.st_mode & 07777;
   if (status.st_size == 0) return file;
   void* start = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
   if (start == MAP_FAILED) return Fail("cannot map: ", LastSystemError());
@@ -50,7 +62,7 @@ int MappedFile::Reopen() const {
   const int fd = open(path_.c_str(), kOpenFlags);
   if (fd < 0) return -1;
   struct stat status {};
-  if (fstat(fd, &status) == 0 && Inode{status.st_dev, status.st_ino} == inode_) return fd;
+  if (fstat(fd, &status) == 0 && Inode{status.st_dev, status.st_ino} == inode()) return fd;
   close(fd);
   return -1;
 }

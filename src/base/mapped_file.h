@@ -14,6 +14,20 @@ using Inode = std::pair<uint64_t, uint64_t>;  // device and number
 
 std::optional<Inode> InodeOf(const std::string& path);
 
+// Enough of a regular file's status to tell that it has been written to or replaced.
+struct FileStamp {
+  Inode inode;
+  uint64_t size = 0;
+  std::pair<int64_t, int64_t> modified;  // seconds and nanoseconds
+
+  bool operator!=(const FileStamp& other) const {
+    return inode != other.inode || size != other.size || modified != other.modified;
+  }
+};
+
+// Nothing, unless `path` leads to a regular file.
+std::optional<FileStamp> StampOf(const std::string& path);
+
 class MappedFile {
  public:
   // Errors give the cause alone; the caller knows how to name the file.
@@ -25,8 +39,10 @@ class MappedFile {
   ~MappedFile();
 
   Bytes bytes() const { return bytes_; }
-  Inode inode() const { return inode_; }
-  unsigned mode() const { return mode_; }
+  const std::string& path() const { return path_; }
+  const FileStamp& stamp() const { return stamp_; }
+  Inode inode() const { return stamp_.inode; }
+  unsigned mode() const { return mode_; }  // with the set-id bits
 
   // A new descriptor, or -1 if the path no longer leads here. Holding one for each file would
   // exhaust the process's limit on a large closure.
@@ -35,7 +51,7 @@ class MappedFile {
  private:
   std::string path_;
   Bytes bytes_;
-  Inode inode_;
+  FileStamp stamp_;
   unsigned mode_ = 0644;
   bool mapped_ = false;
 };

@@ -2,9 +2,16 @@
 #pragma once
 
 #include "check/value.h"
+#include "check/verify.h"
 
 namespace sold::check {
 
+// That the manifest, on which the other checks rely, says what the options do; and the options that
+// it does not record.
+Error CheckOptions(const Subject& subject, const Options& options, const Intent& intent);
+// That each member's stand-in leads to the merged file. They do nothing without --stub-dir.
+Error CheckStandIns(const Subject& subject, const Options& options, ArrayRef<StandIn> stand_ins);
+std::vector<StandIn> ReadStandIns(const Subject& subject, const Options& options);
 // The headers, the notes, and that sections agree with segments.
 Error CheckStructure(const Subject& subject, Accounted& accounted);
 // The dynamic section: kept libraries and their order, names, flags, versions.

@@ -96,16 +96,19 @@ class MemberData {
                                        : Ok();
   }
 
-  // It may, if the flags say so, or if no symbol of the output could ask for that definition.
+  bool FlagBinds(const Rela& rela, RelocKind kind) const {
+    if (!subject_.manifest.options.bind_functions) return false;
+    const Found winner = before_.process().Binding(id_, rela, kind);
+    return before_.IsInside(winner) && IsFunction(before_.process().Symbol(winner));
+  }
+
+  // It may, if the definition is private, or if no symbol of the output could ask for it.
   bool MayBeBound(const Rela& rela, RelocKind kind) const {
     const Process& process = before_.process();
     const Found winner = process.Binding(id_, rela, kind);
     const Request request(process.Name(id_, rela.getSymbol()),
                           process.Version(id_, rela.getSymbol()), LookupFor(kind));
-    if (!subject_.ShouldExport(winner.library, request.name) ||
-        (subject_.manifest.options.bind_functions && IsFunction(process.Symbol(winner)))) {
-      return true;
-    }
+    if (!subject_.ShouldExport(winner.library, request.name)) return true;
     const Side& after = shared_.models.after;
     return after.Of(after.process().Search(request)) != before_.Of(winner);
   }
@@ -123,6 +126,7 @@ class MemberData {
     if (kind == RelocKind::kTlsModule && value.base == Value::kTls) {
       tls_modules_.emplace_back(rela.r_offset, before_.process().Binding(id_, rela, kind).library);
     }
+    if (value.overridable && FlagBinds(rela, kind)) value.overridable = false;
     const auto may_be_bound = [&] { return MayBeBound(rela, kind); };
     RETURN_IF_ERROR(Expect(rela.r_offset, DescriptorWord(value, 0), may_be_bound));
     if (kind != RelocKind::kTlsDescriptor) return Ok();

@@ -53,28 +53,30 @@ Error CheckTags(const Subject& subject) {
   return Ok();
 }
 
-// The loader never unloads a file to whose unique symbol it has bound anything. If the merged file
-// has done such a binding itself, it has to say so.
-bool BindsUniqueSymbolUnseen(const Models& models) {
-  const Subject& subject = models.subject;
-  const Process& before = models.before.process();
-  if (subject.closure.is_program() || !subject.is_glibc()) return false;
-  for (const LibraryId id : subject.closure.members) {
-    for (const Rela& rela : llvm::concat<const Rela>(subject.File(id).dynamic().rela,
-                                                     subject.File(id).dynamic().plt_rela)) {
-      const RelocKind kind = subject.closure.target->Kind(rela.getType());
-      const Found winner = kind > RelocKind::kIndirect ? before.Binding(id, rela, kind) : Found();
-      if (!models.before.IsInside(winner) || !winner.by_lookup ||
-          before.Symbol(winner).getBinding() != STB_GNU_UNIQUE) {
-        continue;
-      }
-      const Request request(before.Name(id, rela.getSymbol()),
-                            before.Version(winner.library, winner.index), LookupFor(kind));
-      if (models.after.Of(models.after.process().Search(request)) != models.before.Of(winner))
-        return true;
-    }
+bool BindsToOwnUniqueSymbol(const Subject& subject, const Side& side, LibraryId id) {
+  const DynamicTables& dynamic = side.process().File(id)->dynamic();
+  for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
+    const RelocKind kind = subject.closure.target->Kind(rela.getType());
+    const Found winner =
+        kind > RelocKind::kIndirect ? side.process().Binding(id, rela, kind) : Found();
+    if (side.IsInside(winner) && side.process().Symbol(winner).getBinding() == STB_GNU_UNIQUE)
+      return true;
   }
   return false;
+}
+
+// glibc never unloads a file to whose unique symbol it has bound anything. If members were held
+// that way, the merged file must be too: by such a binding, or else by DF_1_NODELETE.
+bool ShouldNeverUnload(const Models& models) {
+  const Subject& subject = models.subject;
+  if (subject.closure.is_program() || !subject.is_glibc() ||
+      llvm::none_of(subject.closure.members, [&](LibraryId id) {
+        return BindsToOwnUniqueSymbol(subject, models.before, id);
+      })) {
+    return false;
+  }
+  return (subject.merged->dynamic().flags_1 & DF_1_NODELETE) != 0 ||
+         !BindsToOwnUniqueSymbol(subject, models.after, kRoot);
 }
 
 // Whether a member without DF_1_NODEFLIB depends on the system's folders.
@@ -108,7 +110,7 @@ Error CheckFlags(const Models& models) {
   }
   if (closure.is_program() && !subject.merged->is_fixed()) flags_1 |= DF_1_PIE;
   if (closure[kRoot].no_default_folders && !MemberSearchesSystem(closure)) flags_1 |= DF_1_NODEFLIB;
-  if (BindsUniqueSymbolUnseen(models)) flags_1 |= DF_1_NODELETE;
+  if (ShouldNeverUnload(models)) flags_1 |= DF_1_NODELETE;
 
   const auto compare_1 = [&](uint64_t mask) {
     return Compare("DT_FLAGS_1", flags_1 & mask, found.flags_1 & mask);

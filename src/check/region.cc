@@ -33,7 +33,7 @@ Error Region::Expect(uint64_t place, const Value& expected,
   } else if (subject_.closure.is_program() || expected.base >= Value::kKept) {
     return Ok();
   } else if (found.overridable && !(symbolic && expected.overridable)) {
-    problem = " could be overridden by a host, and could not before";
+    problem = " could be overridden by a host, and should not be";
   } else if (expected.overridable && !symbolic && !(may_be_bound && may_be_bound())) {
     problem = " can no longer be overridden by a host";
   }

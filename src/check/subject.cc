@@ -22,12 +22,15 @@ std::vector<std::string> WithPaths(std::vector<std::string> names, std::vector<s
   return names;
 }
 
-Expected<Closure> LoadOriginals(const Options& given, const Manifest& manifest) {
+Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored,
+                                const Manifest& manifest) {
   const ManifestOptions& stored = manifest.options;
   Options options = given;
-  options.add_so = WithPaths(stored.add_so, given.add_so, given.add_so_if_exists);
-  options.add_so_if_exists.clear();
-  options.add_plugins = WithPaths(stored.add_plugins, given.add_plugins);
+  if (add_as_stored) {
+    options.add_so = WithPaths(stored.add_so, given.add_so, given.add_so_if_exists);
+    options.add_so_if_exists.clear();
+    options.add_plugins = WithPaths(stored.add_plugins, given.add_plugins);
+  }
   Renames renames;
   for (size_t i = 0; i < stored.rename_from.size(); ++i) {
     RETURN_IF_ERROR(renames.Add({stored.rename_from[i], stored.rename_to[i], "the manifest"}));
@@ -143,7 +146,8 @@ std::string Subject::Describe(uint64_t address) const {
   return Cat(Hex(address), " (", closure[id].name, "+", Hex(address - Bias(id)), ")");
 }
 
-Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, const std::string& path,
+Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_as_stored,
+                                               const std::string& path,
                                                std::vector<std::string>& notes) {
   const std::string& name = options.output_file;
   auto subject = std::make_unique<Subject>();
@@ -154,7 +158,7 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, const std
   if (!manifest) return About(name, manifest.takeError());
   subject->manifest = std::move(*manifest);
   ASSIGN_OR_RETURN(subject->export_list, MakeGlobs(subject->manifest.options.export_list));
-  ASSIGN_OR_RETURN(subject->closure, LoadOriginals(options, subject->manifest));
+  ASSIGN_OR_RETURN(subject->closure, LoadOriginals(options, add_as_stored, subject->manifest));
   RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
   RETURN_IF_ERROR(About(name, CheckClaims(*subject)));
   RETURN_IF_ERROR(About(name, CheckRuntimeCode(*subject, notes)));

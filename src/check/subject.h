@@ -41,8 +41,11 @@ struct Subject {
   std::string Describe(uint64_t address) const;
 };
 
-// `path` is where the merged file can be read. Only the search options are used.
-Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, const std::string& path,
+// `path` is where the merged file can be read. The options say where libraries are found. Which
+// ones are added to the root's needs is for the manifest to say if `add_as_stored`, or else for
+// them too.
+Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_as_stored,
+                                               const std::string& path,
                                                std::vector<std::string>& notes);
 
 template <typename Wanted, typename Got>

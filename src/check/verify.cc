@@ -27,10 +27,24 @@ Error RunChecks(const Subject& subject, Workers& workers) {
 
 }  // namespace
 
-Expected<Closure> Verify(const Options& options, const std::string& path, Workers& workers,
-                         Warnings& warnings, std::vector<std::string>& notes) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject, LoadSubject(options, path, notes));
-  RETURN_IF_ERROR(About(options.output_file + " fails verification", RunChecks(*subject, workers)));
+Error VerifyMerge(const Options& options, const Intent& intent, const std::string& path,
+                  Workers& workers, std::vector<std::string>& notes) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject,
+                   LoadSubject(options, /*add_as_stored=*/false, path, notes));
+  const std::string failure = options.output_file + " fails verification";
+  RETURN_IF_ERROR(About(failure, CheckOptions(*subject, options, intent)));
+  RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
+  return About(failure, CheckStandIns(*subject, options, intent.stand_ins));
+}
+
+Expected<Closure> VerifyStored(const Options& options, Workers& workers, Warnings& warnings,
+                               std::vector<std::string>& notes) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject,
+                   LoadSubject(options, /*add_as_stored=*/true, options.output_file, notes));
+  const std::string failure = options.output_file + " fails verification";
+  RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
+  RETURN_IF_ERROR(
+      About(failure, CheckStandIns(*subject, options, ReadStandIns(*subject, options))));
   for (const auto& [effect, cause] : subject->warnings) {
     warnings.push_back(Cat(options.output_file, " was written by an earlier sold, and will ",
                            effect, Detail("cause", cause), Detail("hint", "merge again")));

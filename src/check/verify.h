@@ -1,14 +1,29 @@
-// The verifier. It reads the written file back, and runs nothing.
+// The verifier. It reads the written file back, and runs nothing. It succeeds if loading that file
+// gives the same memory and bindings as loading options.input_file.
 #pragma once
 
 #include "base/workers.h"
 #include "closure/closure.h"
+#include "manifest/stand_in.h"
 
 namespace sold {
 
-// Succeeds if loading the file at `path` gives the same memory and bindings as loading
-// options.input_file. Messages call it options.output_file. Returns the originals.
-Expected<Closure> Verify(const Options& options, const std::string& path, Workers& workers,
-                         Warnings& warnings, std::vector<std::string>& notes);
+// What a merge was asked for besides its options, and what it is about to write beside the output.
+// The lists are handed over since they may have come through a pipe.
+struct Intent {
+  std::vector<std::string> export_list;
+  Renames renames;
+  std::vector<StandIn> stand_ins;
+};
+
+// --check-output: the file at `path` must do all that the options say. Messages call it
+// options.output_file.
+Error VerifyMerge(const Options& options, const Intent& intent, const std::string& path,
+                  Workers& workers, std::vector<std::string>& notes);
+
+// --check-only: options.output_file must do what its manifest says, and so must the stand-ins in
+// options.stub_dir, if that is given. Returns the originals.
+Expected<Closure> VerifyStored(const Options& options, Workers& workers, Warnings& warnings,
+                               std::vector<std::string>& notes);
 
 }  // namespace sold

@@ -22,11 +22,23 @@ namespace {
   _exit(1);
 }
 
+const InputFiles* inputs_of_this_run = nullptr;
+
+// Inputs are mapped and checked once. If one is cut short or rewritten afterwards, reading it can
+// fault or break an invariant, and that is no crash of ours.
+void BlameChangedInput(int signal) {
+  const std::string* path =
+      inputs_of_this_run != nullptr ? inputs_of_this_run->FindChanged() : nullptr;
+  if (path != nullptr) Die(Cat("sold: error: ", Printable(*path), kChangedMessage, "\n"));
+  if (signal == SIGBUS) Die("sold: error: an input was truncated while it was being read\n");
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 void TurnAccidentsIntoErrors() {
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGBUS,
-              [](int) { Die("sold: error: an input was truncated while it was being read\n"); });
+  for (const int signal : {SIGBUS, SIGSEGV, SIGABRT}) std::signal(signal, BlameChangedInput);
   std::set_new_handler([] { Die("sold: error: out of memory\n"); });
   llvm::install_bad_alloc_error_handler(
       [](void*, const char*, bool) { Die("sold: error: out of memory\n"); });
@@ -86,9 +98,11 @@ int Main(Program program, int argc, char** argv) {
   Expected<CommandLine> line = ParseCommandLine({argv + std::min(argc, 1), argv + argc});
   if (!line) return Terminal(name, false, false).Finish(line.takeError());
   Terminal terminal(name, line->verbose, line->time);
+  inputs_of_this_run = &terminal.inputs;
   std::optional<Outcome> outcome;
   const int status = terminal.Finish(Execute(program, std::move(*line), terminal, outcome));
   if (outcome) terminal.Conclude(*outcome);
+  inputs_of_this_run = nullptr;
   return status;
 }
 

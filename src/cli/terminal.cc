@@ -3,6 +3,7 @@
 #include <llvm/Support/Format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -47,6 +48,10 @@ void Terminal::Trace(const std::string& line) {
 void Terminal::DrawProgress() {
   using namespace std::chrono_literals;
   constexpr size_t kCells = 30;
+  // Signals are left to the main thread, which holds them back while it installs files.
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
   std::unique_lock<std::mutex> lock(mutex_);
   size_t width = 0;
   for (auto wait = 1000ms; !stop_.wait_for(lock, wait, [&] { return stopping_; }); wait = 100ms) {

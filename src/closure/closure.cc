@@ -202,16 +202,6 @@ class ClosureLoader {
     return LoadNeedsFrom(plugin_);
   }
 
-  // The loader loads a filter's filtees as well as its needs.
-  std::vector<LibraryId> LoadedBy(const Library& library) const {
-    std::vector<LibraryId> loaded = library.needs;
-    if (!library.file) return loaded;
-    for (const std::string_view name : library.file->dynamic().filtees) {
-      if (const Library* filtee = closure_.Named(name)) loaded.push_back(filtee->id);
-    }
-    return loaded;
-  }
-
   void Select(const KeepRule& keep) {
     std::vector<LibraryId> kept;
     for (Library& library : llvm::drop_begin(closure_.libraries)) {
@@ -219,7 +209,7 @@ class ClosureLoader {
       if (!library.is_member()) kept.push_back(library.id);
     }
     for (size_t i = 0; i < kept.size(); ++i) {
-      for (const LibraryId need : LoadedBy(At(kept[i]))) {
+      for (const LibraryId need : closure_.LoadedBy(At(kept[i]))) {
         if (need == kRoot || !At(need).is_member()) continue;
         At(need).kept_because = Cat("needed by ", At(kept[i]).name, ", which is kept");
         At(need).kept_for_another = true;
@@ -285,6 +275,15 @@ std::string Library::Ancestry() const {
 const Library* Closure::Named(std::string_view name) const {
   const auto found = by_name.find(name);
   return found != by_name.end() ? &libraries[found->second] : nullptr;
+}
+
+std::vector<LibraryId> Closure::LoadedBy(const Library& library) const {
+  std::vector<LibraryId> loaded = library.needs;
+  if (!library.file) return loaded;
+  for (const std::string_view name : library.file->dynamic().filtees) {
+    if (const Library* filtee = Named(name)) loaded.push_back(filtee->id);
+  }
+  return loaded;
 }
 
 std::vector<LibraryId> Closure::BreadthFirst(LibraryId from) const {

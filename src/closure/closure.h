@@ -62,6 +62,8 @@ struct Closure {
   }
   // The library that answers to a DT_NEEDED or version-need name; null if none does.
   const Library* Named(std::string_view name) const;
+  // Its needs, and those of its filtees that are in the closure.
+  std::vector<LibraryId> LoadedBy(const Library& library) const;
   std::vector<LibraryId> BreadthFirst(LibraryId from) const;
 
   llvm::StringMap<LibraryId> by_name;

@@ -77,21 +77,16 @@ class Adviser {
       Warn(options_.export_list, " lists no symbol");
   }
 
-  // Self-extracting programs keep an archive after the ELF file proper.
+  // Self-extracting programs and signed libraries keep data after the ELF file proper.
   void AppendedData() {
-    const ElfFile& root = closure_.root();
-    const std::vector<InputSection> sections = ReadSections(root);
-    if (sections.empty()) return;
-    uint64_t end = root.header().e_shoff + sections.size() * sizeof(Shdr);
-    for (const InputSection& section : sections)
-      end = std::max(
-          end, section.contents.empty() ? 0 : section.header.sh_offset + section.contents.size());
-    for (const Phdr& load : root.loads())
-      end = std::max(end, load.p_filesz == 0 ? 0 : load.p_offset + load.p_filesz);
-    if (AllZero(root.bytes().drop_front(end))) return;
-    Warn(closure_[kRoot].name, " has ", HumanSize(root.bytes().size() - end),
-         " of data appended to it, which the output lacks",
-         Detail("hint", "merge first, and append it afterwards"));
+    for (const LibraryId id : closure_.members) {
+      const Bytes appended = AppendedBytes(*closure_[id].file);
+      if (AllZero(appended)) continue;
+      Warn(closure_[id].name, " has ", HumanSize(appended.size()),
+           " of data appended to it, which the output lacks",
+           Detail("hint", id == kRoot ? "merge first, and append it afterwards"
+                                      : "if it reads that data, keep it outside with -e"));
+    }
   }
 
   // One initial-exec access makes the whole block static, and dlopen has little room for that.

@@ -3,8 +3,10 @@
 #include "check/verify.h"
 #include "closure/name_lists.h"
 #include "closure/selection.h"
+#include "closure/version_needs.h"
 #include "driver/advice.h"
 #include "driver/side_files.h"
+#include "output/attributes.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
 #include "report/explain.h"
@@ -16,9 +18,13 @@ namespace {
 Expected<Closure> Load(const Options& options, Session& session) {
   session.BeginPhase("load");
   if (options.input_file.empty()) return Fail("no input file", Detail("hint", "give one with -i"));
-  RETURN_IF_ERROR(CheckSideFileNames(options));
+  RETURN_IF_ERROR(CheckReportName(options));
+  session.inputs = {};
+  session.inputs.Add(options.export_list, "the export list");
+  session.inputs.Add(options.rename_mapping_file, "the rename file");
   ASSIGN_OR_RETURN(Renames renames, ReadRenames(options.rename_mapping_file));
   ASSIGN_OR_RETURN(Closure closure, SelectClosure(options, std::move(renames), session.warnings));
+  session.inputs.AddLibraries(closure);
   for (const std::string& name : options.add_so_if_exists) {
     if (!llvm::is_contained(closure.added, name))
       session.notes.push_back(name + " is not installed, and was not added");
@@ -45,9 +51,17 @@ Outcome Summarize(const Closure& closure, uint64_t size, bool verified) {
   return {closure.members.size() - 1, closure.size() - closure.members.size(), size, verified};
 }
 
-// Returns the stand-ins to write beside the file.
-Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closure,
-                                    const OutputFile& out, Workers& workers, Session& session) {
+// Whatever else went wrong, an input that changed is the likely cause.
+Error UnlessInputChanged(const Session& session, Error error) {
+  const std::string* path = session.inputs.FindChanged();
+  if (path == nullptr) return error;
+  llvm::consumeError(std::move(error));
+  return Fail(*path, kChangedMessage);
+}
+
+// Writes the output, and returns what the verifier cannot read from the options or from that file.
+Expected<Intent> Link(const Options& options, const Closure& closure, const OutputFile& out,
+                      Workers& workers, Session& session) {
   session.BeginPhase("layout");
   ASSIGN_OR_RETURN(const Layout layout,
                    PlanLayout(closure, options, StringRoom(closure, options), workers));
@@ -72,7 +86,42 @@ Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closu
   session.BeginPhase("write");
   RETURN_IF_ERROR(copying.Wait());
   RETURN_IF_ERROR(WriteTheRest(plan, image, out));
-  return PlanStandIns(plan);
+  ASSIGN_OR_RETURN(std::vector<StandIn> stand_ins, PlanStandIns(plan));
+  return Intent{export_list, closure.renames, std::move(stand_ins)};
+}
+
+// Does all of a merge but put its files in their places.
+Expected<Outcome> Prepare(const Options& options, const Closure& closure,
+                          Installation& installation, Session& session) {
+  ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> out, OutputFile::Create(options.output_file, 0600));
+  CarryOverAttributes(closure.root().mapping(), *out, session.warnings);
+  Workers workers(options.threads);
+  ASSIGN_OR_RETURN(Intent intent, Link(options, closure, *out, workers, session));
+  RETURN_IF_ERROR(CheckDestinations(options, intent.stand_ins, session.inputs));
+  if (options.check_output) {
+    session.BeginPhase("verify");
+    RETURN_IF_ERROR(VerifyMerge(options, intent, out->temporary_path(), workers, session.notes));
+  }
+  session.BeginPhase("install");
+  const Outcome outcome = Summarize(closure, out->Size(), options.check_output);
+  RETURN_IF_ERROR(AddDepfile(options, closure, installation));
+  if (!options.report.empty()) {
+    ASSIGN_OR_RETURN(const MergeReport report,
+                     ReportOn(options, closure, out->temporary_path(), outcome.verified, session));
+    RETURN_IF_ERROR(AddReport(options, report, installation));
+  }
+  installation.stand_in_folder = options.stub_dir;
+  installation.stand_ins = std::move(intent.stand_ins);
+  installation.files.push_back(std::move(out));
+  return outcome;
+}
+
+// For the commands that write nothing but a report.
+Error InstallReport(const Options& options, const MergeReport& report, const Session& session) {
+  Installation installation;
+  RETURN_IF_ERROR(session.inputs.CheckMayWrite(options.report));
+  RETURN_IF_ERROR(AddReport(options, report, installation));
+  return Install(installation);
 }
 
 }  // namespace
@@ -80,50 +129,35 @@ Expected<std::vector<StandIn>> Link(const Options& options, const Closure& closu
 Expected<Outcome> RunMerge(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
   RETURN_IF_ERROR(RequireOutput(options));
-  RETURN_IF_ERROR(CheckNoInputIsReplaced(options, closure));
-  ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out,
-                   OutputFile::Create(options.output_file, closure.root().mapping().mode()));
-  std::vector<StandIn> stand_ins;
-  {
-    Workers workers(options.threads);
-    ASSIGN_OR_RETURN(stand_ins, Link(options, closure, *out, workers, session));
-    if (options.check_output) {
-      session.BeginPhase("verify");
-      RETURN_IF_ERROR(
-          Verify(options, out->temporary_path(), workers, session.warnings, session.notes)
-              .takeError());
-    }
-  }
-  session.BeginPhase("install");
-  const Outcome outcome = Summarize(closure, out->Size(), options.check_output);
-  SideFiles side_files;
-  RETURN_IF_ERROR(side_files.AddDepfile(options, closure));
-  if (!options.report.empty()) {
-    ASSIGN_OR_RETURN(const MergeReport report,
-                     ReportOn(options, closure, out->temporary_path(), outcome.verified, session));
-    RETURN_IF_ERROR(side_files.AddReport(options, report));
-  }
-  if (!options.stub_dir.empty()) RETURN_IF_ERROR(WriteStandIns(options.stub_dir, stand_ins));
-  RETURN_IF_ERROR(out->Commit());
-  RETURN_IF_ERROR(side_files.Commit());
+  RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));
+  Installation installation;
+  Expected<Outcome> outcome = Prepare(options, closure, installation, session);
+  RETURN_IF_ERROR(UnlessInputChanged(session, outcome.takeError()));
+  RETURN_IF_ERROR(Install(installation));
   return outcome;
 }
 
 Expected<Outcome> RunCheck(const Options& options, Session& session, std::string* json) {
-  if (options.input_file.empty())
+  if (options.input_file.empty()) {
     return Fail("no input file", Detail("hint", "give the original with -i"));
+  }
   RETURN_IF_ERROR(RequireOutput(options));
-  RETURN_IF_ERROR(CheckSideFileNames(options));
+  RETURN_IF_ERROR(CheckReportName(options));
   session.BeginPhase("verify");
+  session.inputs = {};
+  session.inputs.Add(options.output_file, "the merged file");
+  session.inputs.Add(options.export_list, "the export list");
+  session.inputs.Add(options.rename_mapping_file, "the rename file");
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Closure closure,
-                   Verify(options, options.output_file, workers, session.warnings, session.notes));
+                   VerifyStored(options, workers, session.warnings, session.notes));
+  session.inputs.AddLibraries(closure);
+  RETURN_IF_ERROR(CheckNeededVersions(closure, session.warnings));
+  RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report,
                    ReportOn(options, closure, options.output_file, true, session));
   if (json != nullptr) *json = FormatJson(report);
-  SideFiles side_files;
-  RETURN_IF_ERROR(side_files.AddReport(options, report));
-  RETURN_IF_ERROR(side_files.Commit());
+  RETURN_IF_ERROR(InstallReport(options, report, session));
   return Summarize(closure, report.output_size, true);
 }
 
@@ -138,9 +172,8 @@ Expected<std::string> RunDryRun(const Options& options, Session& session) {
   RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
-  SideFiles side_files;
-  RETURN_IF_ERROR(side_files.AddReport(options, report));
-  RETURN_IF_ERROR(side_files.Commit());
+  RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));
+  RETURN_IF_ERROR(InstallReport(options, report, session));
   return FormatTree(report);
 }
 

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/input_files.h"
+
 namespace sold {
 
 class Session {
@@ -17,6 +19,7 @@ class Session {
   // For --verbose.
   virtual void Trace(const std::string& /*line*/) {}
 
+  InputFiles inputs;
   std::vector<std::string> warnings;
   std::vector<std::string> notes;  // worth saying, but nothing is wrong
 };

@@ -1,6 +1,10 @@
 #include "driver/side_files.h"
 
+#include <filesystem>
+#include <set>
+
 #include "base/path.h"
+#include "report/depfile.h"
 
 namespace sold {
 namespace {
@@ -14,55 +18,54 @@ std::string Entry(const std::string& path) {
   return JoinPath(RealPath(FolderOf(path)), FileName(path));
 }
 
+Error AddText(const std::string& path, const std::string& text, Installation& installation) {
+  ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, StageFile(path, BytesOf(text), 0644));
+  installation.files.push_back(std::move(file));
+  return Ok();
+}
+
+// After a merge in place, an earlier stand-in leads to the root. Writing it again changes nothing.
+bool IsThereAlready(const StandIn& stand_in) {
+  std::error_code not_a_link;
+  return !stand_in.link_target.empty() &&
+         std::filesystem::read_symlink(stand_in.path, not_a_link) == stand_in.link_target;
+}
+
 }  // namespace
 
-Error SideFiles::Add(const std::string& path, const std::string& text) {
-  ASSIGN_OR_RETURN(files_.emplace_back(), StageFile(path, BytesOf(text), 0644));
-  return Ok();
-}
-
-Error SideFiles::AddReport(const Options& options, const MergeReport& report) {
+Error AddReport(const Options& options, const MergeReport& report, Installation& installation) {
   if (options.report.empty()) return Ok();
-  return Add(options.report,
-             HasExtension(options.report, ".csv") ? FormatCsv(report) : FormatJson(report));
+  const bool csv = HasExtension(options.report, ".csv");
+  return AddText(options.report, csv ? FormatCsv(report) : FormatJson(report), installation);
 }
 
-Error SideFiles::AddDepfile(const Options& options, const Closure& closure) {
-  return options.depfile.empty() ? Ok() : Add(options.depfile, FormatDepfile(closure, options));
+Error AddDepfile(const Options& options, const Closure& closure, Installation& installation) {
+  if (options.depfile.empty()) return Ok();
+  ASSIGN_OR_RETURN(const std::string rules, FormatDepfile(closure, options));
+  return AddText(options.depfile, rules, installation);
 }
 
-Error SideFiles::Commit() {
-  for (const std::unique_ptr<OutputFile>& file : files_) RETURN_IF_ERROR(file->Commit());
-  return Ok();
+Error CheckReportName(const Options& options) {
+  const std::string& name = options.report;
+  if (name.empty() || HasExtension(name, ".json") || HasExtension(name, ".csv")) return Ok();
+  return Fail("--report ", name, ": the name must end in .json or .csv");
 }
 
-Error CheckSideFileNames(const Options& options) {
-  if (!options.report.empty() && !HasExtension(options.report, ".json") &&
-      !HasExtension(options.report, ".csv")) {
-    return Fail("--report ", options.report, ": the name must end in .json or .csv");
+Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
+                        const InputFiles& inputs) {
+  std::set<std::string> taken;
+  const auto take = [&](const std::string& path) {
+    return taken.insert(Entry(path)).second ? Ok()
+                                            : Fail(path, ": is given for two different files");
+  };
+  for (const std::string* path : {&options.output_file, &options.report, &options.depfile}) {
+    if (path->empty()) continue;
+    RETURN_IF_ERROR(take(*path));
+    RETURN_IF_ERROR(inputs.CheckMayWrite(*path, /*may_be_root=*/path == &options.output_file));
   }
-  for (const std::string* path : {&options.report, &options.depfile}) {
-    for (const std::string* other : {&options.input_file, &options.output_file, &options.report,
-                                     &options.export_list, &options.rename_mapping_file}) {
-      if (path != other && !path->empty() && !other->empty() && Entry(*path) == Entry(*other)) {
-        return Fail(*path, ": is given for two different files");
-      }
-    }
-  }
-  return Ok();
-}
-
-Error CheckNoInputIsReplaced(const Options& options, const Closure& closure) {
-  for (const std::string& path : {options.output_file, options.depfile}) {
-    const std::optional<Inode> inode = InodeOf(path);
-    for (const Library& library : closure.libraries) {
-      if (library.id == kRoot || !library.file || inode != library.file->mapping().inode())
-        continue;
-      if (Entry(path) == RealPath(library.path) || Entry(path) == Entry(library.path)) {
-        return Fail(path, ": is one of the input's libraries, and would be lost",
-                    Detail("needed by", library.loader()->Ancestry()));
-      }
-    }
+  for (const StandIn& stand_in : stand_ins) {
+    RETURN_IF_ERROR(take(stand_in.path));
+    if (!IsThereAlready(stand_in)) RETURN_IF_ERROR(inputs.CheckMayWrite(stand_in.path));
   }
   return Ok();
 }

@@ -1,29 +1,21 @@
-// The report and the depfile.
+// The report and the depfile, and the rules for all the names that a command writes to.
 #pragma once
 
 #include "driver/session.h"
-#include "output/output_file.h"
+#include "output/installation.h"
 #include "report/report.h"
 
 namespace sold {
 
-// They are written in full before the output is installed, and appear only after it.
-class SideFiles {
- public:
-  // These do nothing unless the options ask for the file.
-  Error AddReport(const Options& options, const MergeReport& report);
-  Error AddDepfile(const Options& options, const Closure& closure);
-  Error Commit();
+// These do nothing unless the options ask for the file.
+Error AddReport(const Options& options, const MergeReport& report, Installation& installation);
+Error AddDepfile(const Options& options, const Closure& closure, Installation& installation);
 
- private:
-  Error Add(const std::string& path, const std::string& text);
-
-  std::vector<std::unique_ptr<OutputFile>> files_;
-};
-
-Error CheckSideFileNames(const Options& options);
-// Only the root may be replaced, and only by the output.
-Error CheckNoInputIsReplaced(const Options& options, const Closure& closure);
+Error CheckReportName(const Options& options);
+// No two of the files may have one name, and none may be an input, though the output may be the
+// root.
+Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
+                        const InputFiles& inputs);
 
 // `merged` is where the output can be read; empty if there is none.
 Expected<MergeReport> ReportOn(const Options& options, const Closure& closure,

@@ -38,6 +38,21 @@ std::vector<InputSection> ReadSections(const ElfFile& file) {
   return OrNothing(ReadIntactSections(file));
 }
 
+Bytes AppendedBytes(const ElfFile& file) {
+  const Range whole = {0, file.bytes().size()};
+  uint64_t end = 0;
+  const auto account_for = [&](uint64_t offset, uint64_t size) {
+    if (size != 0 && whole.Contains(offset, size)) end = std::max(end, offset + size);
+  };
+  account_for(file.header().e_phoff, BytesOf(file.program_headers()).size());
+  for (const Phdr& header : file.program_headers()) account_for(header.p_offset, header.p_filesz);
+  const std::vector<InputSection> sections = ReadSections(file);
+  account_for(file.header().e_shoff, sections.size() * sizeof(Shdr));
+  for (const InputSection& section : sections)
+    account_for(section.header.sh_offset, section.contents.size());
+  return file.bytes().drop_front(end);
+}
+
 std::string_view StaticSymbols::Name(const Sym& symbol) const {
   return OrNothing(StringIn(strings, symbol.st_name, "a name"));
 }

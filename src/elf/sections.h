@@ -22,6 +22,9 @@ struct InputSection {
 // By index, from the null section on.
 std::vector<InputSection> ReadSections(const ElfFile& file);
 
+// What follows the last byte that any header accounts for.
+Bytes AppendedBytes(const ElfFile& file);
+
 struct StaticSymbols {
   ArrayRef<Sym> symbols;
   Bytes strings;

@@ -8,16 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include "base/path.h"
 
 namespace sold {
 namespace {
-
-std::string SiblingName(const std::string& folder) {
-  return JoinPath(folder, Cat(".sold-", getpid(), "-", llvm::sys::Process::GetRandomNumber()));
-}
 
 // Writing past the limit would raise SIGXFSZ, and a library should not change how that is handled.
 bool WithinSizeLimit(uint64_t size) {
@@ -28,6 +22,10 @@ bool WithinSizeLimit(uint64_t size) {
 }
 
 }  // namespace
+
+std::string SiblingName(const std::string& folder) {
+  return JoinPath(folder, Cat(".sold-", getpid(), "-", llvm::sys::Process::GetRandomNumber()));
+}
 
 Error OutputFile::Failure() const { return Fail(path_, ": cannot write: ", LastSystemError()); }
 
@@ -44,7 +42,7 @@ Expected<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path
                              : scratch != nullptr ? scratch
                                                   : "/tmp";
 
-  // A file without a name leaves nothing behind, however the process ends.
+  // A file without a name can be given one only through /proc.
   if (access("/proc/self/fd", X_OK) == 0) {
     file->fd_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
     file->temporary_path_ = Cat("/proc/self/fd/", file->fd_);
@@ -113,25 +111,14 @@ Error OutputFile::Stream() const {
   return Ok();
 }
 
-Error OutputFile::Commit() {
-  if (to_device_) return Stream();
-  // No signal may end the process while the file has only its temporary name.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  const auto unblock =
-      llvm::make_scope_exit([&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
-  const std::string name = named_ ? temporary_path_ : SiblingName(FolderOf(path_));
-  if (!named_ &&
-      linkat(AT_FDCWD, temporary_path_.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+Error OutputFile::CloseAs(const std::string& name) {
+  const char* from = temporary_path_.c_str();
+  if ((named_ ? rename(from, name.c_str())
+              : linkat(AT_FDCWD, from, AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW)) != 0) {
     return Failure();
   }
   // Network file systems report a failed write only now.
-  if (close(std::exchange(fd_, -1)) == 0 && rename(name.c_str(), path_.c_str()) == 0) return Ok();
-  Error failure = Failure();
-  unlink(name.c_str());
-  return failure;
+  return close(std::exchange(fd_, -1)) == 0 ? Ok() : Failure();
 }
 
 Expected<std::unique_ptr<OutputFile>> StageFile(const std::string& path, Bytes contents,

@@ -1,7 +1,5 @@
-// A file that appears whole or not at all.
-//
-// It is written without a name and then renamed into place, so the output may be one of the
-// inputs, and a process that has the old file mapped is not disturbed.
+// A file that is being written. It has no name yet, so that nothing is left behind however the
+// process ends; output/installation.h puts it in its place.
 #pragma once
 
 #include <memory>
@@ -27,20 +25,29 @@ class OutputFile {
   Error Resize(uint64_t size) const;
   uint64_t Size() const;
 
-  // Where it can be read until it is committed.
+  const std::string& path() const { return path_; }
+  int descriptor() const { return fd_; }
+  // Where it can be read until it is closed.
   const std::string& temporary_path() const { return temporary_path_; }
-  Error Commit();
+
+  // A device or a pipe is written to, not replaced.
+  bool to_device() const { return to_device_; }
+  Error Stream() const;
+  // Closes the file and gives it `name`, in the folder that it was created for.
+  Error CloseAs(const std::string& name);
 
  private:
   Error Failure() const;
-  Error Stream() const;
 
   std::string path_;
   std::string temporary_path_;
   int fd_ = -1;
-  bool named_ = false;      // whether the temporary file has a name of its own
-  bool to_device_ = false;  // a device or a pipe is written to, not replaced
+  bool named_ = false;  // whether the temporary file has a name of its own
+  bool to_device_ = false;
 };
+
+// A hidden name that nothing in the folder has yet.
+std::string SiblingName(const std::string& folder);
 
 Expected<std::unique_ptr<OutputFile>> StageFile(const std::string& path, Bytes contents,
                                                 unsigned mode);

@@ -1,7 +1,6 @@
 #include "output/stand_ins.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <unistd.h>
 
 #include "base/path.h"
 #include "elf/notes.h"
@@ -105,25 +104,6 @@ Expected<std::vector<StandIn>> PlanStandIns(const Plan& plan) {
     }
   }
   return stand_ins;
-}
-
-Error WriteStandIns(const std::string& folder, ArrayRef<StandIn> stand_ins) {
-  if (const std::error_code error = fs::create_directories(folder, true, fs::all_all)) {
-    return Fail(folder, ": cannot create: ", error.message());
-  }
-  for (const StandIn& stand_in : stand_ins) {
-    if (stand_in.link_target.empty()) {
-      ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file,
-                       StageFile(stand_in.path, stand_in.contents, 0755));
-      RETURN_IF_ERROR(file->Commit());
-      continue;
-    }
-    unlink(stand_in.path.c_str());
-    if (symlink(stand_in.link_target.c_str(), stand_in.path.c_str()) != 0) {
-      return Fail(stand_in.path, ": cannot create: ", LastSystemError());
-    }
-  }
-  return Ok();
 }
 
 }  // namespace sold

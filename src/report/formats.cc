@@ -1,8 +1,5 @@
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 
-#include "base/path.h"
 #include "report/report.h"
 
 namespace sold {
@@ -68,18 +65,6 @@ std::string Cell(const std::string& text) {
   if (first != std::string::npos && Contains("=+-@", cell.substr(first, 1))) cell = "'" + cell;
   if (cell.find_first_of(",;\"") == std::string::npos) return cell;
   return Cat('"', Join(Split(cell, "\""), "\"\""), '"');
-}
-
-std::string ForMake(const std::string& path) {
-  llvm::SmallString<128> absolute(path);
-  std::ignore = llvm::sys::fs::make_absolute(absolute);  // if it fails, the relative path will do
-  std::string escaped;
-  for (const char letter : absolute) {
-    if (letter == ' ' || letter == '#' || letter == '\t') escaped += '\\';
-    if (letter == '$') escaped += '$';
-    escaped += letter;
-  }
-  return escaped;
 }
 
 }  // namespace
@@ -170,18 +155,6 @@ std::string FormatCsv(const MergeReport& report) {
     out += Join(cells, ",") + "\n";
   }
   return out;
-}
-
-std::string FormatDepfile(const Closure& closure, const Options& options) {
-  std::vector<std::string> inputs = {options.export_list, options.rename_mapping_file};
-  for (const Library& library : closure.libraries)
-    inputs.push_back(ResolveInSysroot(library.path, closure.search->sysroot()));
-  const std::string target = ForMake(options.output_file);
-  std::string out = target + ":";
-  for (const std::string& input : inputs) {
-    if (!input.empty() && ForMake(input) != target) out += " \\\n  " + ForMake(input);
-  }
-  return out + "\n";
 }
 
 }  // namespace sold

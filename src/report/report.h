@@ -37,7 +37,4 @@ std::string FormatTree(const MergeReport& report);
 std::string FormatJson(const MergeReport& report);
 std::string FormatCsv(const MergeReport& report);
 
-// A rule for Make and Ninja: the output depends on every file that was read.
-std::string FormatDepfile(const Closure& closure, const Options& options);
-
 }  // namespace sold

@@ -1,2 +1,2 @@
-job() { echo 'int square(int n) { return n * n; }' | "$X" -O2 -S -x c - -o -; }
+job() { echo 'int square(int n) { return n * n; }' | "${X[@]}" -O2 -S -x c - -o -; }
 installed clang

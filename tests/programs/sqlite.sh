@@ -1,2 +1,2 @@
-job() { "$X" :memory: 'select hex(zeroblob(2)), 6 * 7'; }
+job() { "${X[@]}" :memory: 'select hex(zeroblob(2)), 6 * 7'; }
 installed sqlite3 --export=root

@@ -51,9 +51,11 @@ class Closure:
 
 
 class Generator:
-    def __init__(self, seed: int, target: str, linkers: list[str]):
+    def __init__(self, seed: int, target: str, loader: str, linkers: list[str]):
         self.random = random.Random(seed)
         self.target = target
+        self.glibc = loader != "musl"
+        self.reads_relr = loader in ("host", "newest")
         self.linkers = linkers
 
     def chance(self, odds: float) -> bool:
@@ -86,7 +88,7 @@ class Generator:
             if name in unit.uses:
                 unit.uses.remove(name)
             return text
-        if is_library and name != "getpagesize" and self.chance(0.15):
+        if is_library and name != "getpagesize" and self.chance(0.15) and self.glibc:
             return (f"static int {name}_chosen(void) {{ return {mark}; }}\n"
                     f"static int (*{name}_resolve(void))(void) {{ return {name}_chosen; }}\n"
                     f'int {name}(void) __attribute__((ifunc("{name}_resolve")));\n')
@@ -138,13 +140,14 @@ class Generator:
                                *self.some(["-fno-plt"], 0.2)]
         if unit.linker == "bfd":
             unit.compile_flags.append(f"-mtls-dialect={self.random.choice(dialects)}")
-            if self.target == "x86_64":
+            if self.target == "x86_64" and self.reads_relr:
                 unit.link_flags += self.some(["-Wl,-z,pack-relative-relocs"], 0.2)
         unit.link_flags += [self.random.choice(["-Wl,-z,lazy", "-Wl,-z,now"]),
                             *self.some(["-Wl,-z,norelro", "-Wl,--hash-style=sysv", "-s"], 0.15)]
 
     def library(self, name: str, number: int) -> Unit:
-        unit = Unit(name, number, defines=self.some(NAMES, 0.3), cxx=self.chance(0.15))
+        unit = Unit(name, number, defines=self.some(NAMES, 0.3),
+                    cxx=self.chance(0.15) and self.glibc)
         self.choose_flags(unit)
         unit.link_flags += self.some(["-Wl,-Bsymbolic", "-Wl,-Bsymbolic-functions"], 0.1)
         unit.linked_before_versions = self.chance(0.15)

@@ -2,7 +2,8 @@
 """Builds random closures, runs them unmerged and merged, and compares what they print.
 
 Each runs as a program, as a linked library and as a library opened with dlopen. They must agree,
-unless sold warned of that kind of difference, or refused for a reason in docs/limits.md.
+unless sold refused for a reason in docs/limits.md. A warning excuses only the lines about the
+symbols that it names, and never a crash. closures.sh gives this script its flags.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import concurrent.futures
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,7 +21,6 @@ from pathlib import Path
 
 from closure import Closure, Generator, Unit
 
-EXCUSES = "will bind .* differently|define the same symbols|static TLS"
 REFUSALS = "one file cannot keep|will bind .* differently(.|\n)*fails verification"
 HOST = """
 void *dlopen(const char*, int), *dlsym(void*, const char*);
@@ -36,13 +37,24 @@ class Unusable(Exception):
     """A linker or the loader rejects the unmerged closure."""
 
 
+def symbols_warned_of(messages: str) -> set[str]:
+    names = set(re.findall(r"will bind (\w+)\S* differently", messages))
+    for listed in re.findall(r"define the same symbols.*\n +symbols: +(.*)", messages):
+        names.update(re.findall(r"\w+", listed))
+    return names
+
+
+def without_symbols(lines: list[str], names: set[str]) -> list[str]:
+    """Addresses are printed as numbers, given in order of appearance, and so need new ones."""
+    numbers: dict[str, int] = {}
+    return [re.sub(r" at (\d+)$", lambda at: f" at {numbers.setdefault(at[1], len(numbers))}", line)
+            for line in lines if names.isdisjoint(line.split())]
+
+
 class Machine:
-    def __init__(self, target: str, scratch: Path):
-        native = target == os.uname().machine
-        self.target = target
-        self.cc = "gcc" if native else f"{target}-linux-gnu-gcc"
-        self.run = [] if native else [f"qemu-{target}", "-L", f"/usr/{target}-linux-gnu"]
-        self.search = [] if native else ["-L", f"/usr/{target}-linux-gnu/lib"]
+    def __init__(self, arguments: argparse.Namespace, scratch: Path):
+        self.target = target = arguments.target
+        self.cc, self.run, self.search = arguments.cc, arguments.run, arguments.search
         self.scratch = scratch
         self.linkers = []
         for linker in "bfd", "gold", "lld", "mold":
@@ -53,8 +65,8 @@ class Machine:
                 (scratch / linker / "ld").symlink_to(path)
                 self.linkers.append(linker)
         self.host = scratch / "host"
-        subprocess.run([self.cc, "-x", "c", "-", "-o", self.host, "-ldl"], input=HOST, text=True,
-                       check=True)
+        subprocess.run([*self.cc, "-x", "c", "-", "-o", self.host, "-pthread", "-ldl"], input=HOST,
+                       text=True, check=True)
 
 
 class Trial:
@@ -66,7 +78,7 @@ class Trial:
                               errors="replace", timeout=60)
 
     def cc(self, *arguments) -> None:
-        if self.call([self.machine.cc, *arguments]).returncode != 0:
+        if self.call([*self.machine.cc, *arguments]).returncode != 0:
             raise Unusable
 
     def link(self, unit: Unit, output: str, *flags: str) -> None:
@@ -97,7 +109,7 @@ class Trial:
         for unit in libraries:
             self.link(unit, f"in/lib{unit.name}.so", *shared[unit.name], "-Wl,-rpath,$ORIGIN",
                       "-Lunversioned" if unit.linked_before_versions else "-Ldraft",
-                      *(f"-l{need}" for need in unit.needs), *["-lstdc++"][:unit.cxx])
+                      *(f"-l{need}" for need in unit.needs), "-ldl", *["-lstdc++"][:unit.cxx])
         for unit in closure.program, closure.client:
             self.link(unit, f"in/{unit.name}", "-Ldraft", "-Wl,-rpath,$ORIGIN", "-pthread",
                       "-Wl,--allow-shlib-undefined", *(f"-l{need}" for need in unit.needs))
@@ -148,7 +160,11 @@ class Trial:
         after = run("out")
         if before == after:
             return "agree"
-        if re.search(EXCUSES, merge.stderr):
+        # The host exits with 1, having printed nothing, if dlopen fails.
+        if command[0] == self.machine.host and after == (1, []) and "static TLS" in merge.stderr:
+            return "does not open, as sold warned"
+        names = symbols_warned_of(merge.stderr)
+        if after[0] == 0 and without_symbols(before[1], names) == without_symbols(after[1], names):
             return "differ, as sold warned"
         pairs = [(a, b) for a, b in zip(before[1] + ["(end)"], after[1] + ["(end)"]) if a != b]
         return f"FAILED: {command[:2]} exits with {after[0]}; before and after: {pairs[:3]}"
@@ -174,21 +190,20 @@ def main() -> int:
     parser.add_argument("sold", type=Path)
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=40)
-    parser.add_argument("--target", default=os.uname().machine)
+    parser.add_argument("--target", required=True)
+    parser.add_argument("--loader", required=True, help="host, musl, newest, or a glibc release")
+    parser.add_argument("--cc", type=shlex.split, required=True)
+    parser.add_argument("--run", type=shlex.split, required=True, help="goes before each program")
+    parser.add_argument("--search", type=shlex.split, required=True, help="flags for sold")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="copy failing closures here")
     arguments = parser.parse_args()
-    if arguments.target != os.uname().machine and not all(map(shutil.which, (
-            f"qemu-{arguments.target}", f"{arguments.target}-linux-gnu-g++"))):
-        print("no cross compiler or qemu")
-        return 77
-
     counts: collections.Counter[str] = collections.Counter()
     with tempfile.TemporaryDirectory() as scratch:
-        machine = Machine(arguments.target, Path(scratch))
+        machine = Machine(arguments, Path(scratch))
 
         def attempt(seed: int) -> list[str]:
-            closure = Generator(seed, machine.target, machine.linkers).closure()
+            closure = Generator(seed, machine.target, arguments.loader, machine.linkers).closure()
             with tempfile.TemporaryDirectory() as folder:
                 verdicts = Trial(arguments.sold.resolve(), machine, closure, Path(folder)).run()
                 if arguments.keep and any(v.startswith("FAILED") for v in verdicts):

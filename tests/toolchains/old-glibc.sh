@@ -1,11 +1,8 @@
 # Before glibc 2.34 a program runs its own constructors, and the loader is stricter.
-# SOLD_OLD_SYSROOTS lists sysroots, such as conda-forge's sysroot_linux-64, separated by colons.
-[[ -n ${SOLD_OLD_SYSROOTS:-} ]] || skip "SOLD_OLD_SYSROOTS is not set"
-IFS=: read -ra sysroots <<<"$SOLD_OLD_SYSROOTS"
-for root in "${sysroots[@]}"; do
+for release in 2.17 2.28; do
   rm -rf in out; mkdir in out
-  CC=(gcc "--sysroot=$root" "-B$root/usr/lib64" "-L$root/usr/lib64" "-L$root/lib64" "-Wl,--dynamic-linker=$root/lib64/ld-linux-x86-64.so.2")
-  SEARCH=(--sysroot "$root") RUN=(env "LD_LIBRARY_PATH=$root/lib64")
+  under $release
+  SEARCH=(--sysroot "$SYSROOT")
   many_libraries
   echo 'B1 { global: *; };' >base.map
   library base -Wl,--version-script=base.map,-z,max-page-size=0x200000 <<<"$(announce base) __thread int count = 3; const char* word = \"word\";

@@ -18,6 +18,12 @@ for index in range(headers):
     if kind == 1:
         loaded += range(offset, offset + size)
 
+# A command that rejects everything, if only for a wrong flag, would seem to catch all damage.
+Path("damaged").write_bytes(data)
+control = subprocess.run(sys.argv[3:] + ["damaged"], capture_output=True, text=True)
+if control.returncode != 0:
+    sys.exit(f"the command rejects the undamaged file: {control.stderr}")
+
 generator = random.Random(1)
 for name, places in ("loaded", loaded), ("non-zero", [at for at in loaded if data[at]]):
     missed = []

@@ -8,3 +8,5 @@ for root in libtop.so main; do
   merge in/$root -o good
   python3 "$TESTS/verifier/damage.py" good 200 "$SOLD" "${SEARCH[@]}" --check-only -i in/$root -o
 done
+not python3 "$TESTS/verifier/damage.py" good 5 "$SOLD" --no-such-flag 2>said
+grep -q 'rejects the undamaged file' said

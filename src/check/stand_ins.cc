@@ -1,0 +1,100 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include <filesystem>
+
+#include "check/checks.h"
+#include "elf/dynamic.h"
+
+namespace sold::check {
+namespace {
+
+// Where the merged file is, or will be once it is installed.
+std::string PlaceOfOutput(const Options& options) {
+  return JoinPath(RealPath(FolderOf(options.output_file)), FileName(options.output_file));
+}
+
+// The members that outside files can name. The output answers to the root's name, and to its own.
+std::map<std::string, const Library*> MembersByStandIn(const Subject& subject,
+                                                       const Options& options) {
+  std::map<std::string, const Library*> members;
+  if (options.stub_dir.empty()) return members;
+  for (const LibraryId id : llvm::drop_begin(subject.closure.members)) {
+    const Library& member = subject.closure[id];
+    if (member.loaded_at_start())
+      members[JoinPath(RealPath(options.stub_dir), member.name)] = &member;
+  }
+  members.erase(PlaceOfOutput(options));
+  return members;
+}
+
+Error CheckLink(const Options& options, const StandIn& stand_in) {
+  const std::string leads_to =
+      (std::filesystem::path(FolderOf(stand_in.path)) / stand_in.link_target).lexically_normal();
+  // --check-only may be given the merged file through a link of its own.
+  if (!stand_in.link_target.empty() &&
+      (leads_to == PlaceOfOutput(options) || leads_to == RealPath(options.output_file))) {
+    return Ok();
+  }
+  return Differs("it does not lead to the merged file", PlaceOfOutput(options),
+                 stand_in.link_target.empty() ? "no link" : leads_to);
+}
+
+// An outside file's version needs are checked against the stand-in, and its symbols must then be
+// found in the program.
+Error CheckStubLibrary(const Subject& subject, const Library& member, const StandIn& stand_in) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> file,
+                   ElfFile::Read(std::make_unique<MappedFile>(stand_in.contents), "its contents"));
+  const DynamicTables& stub = file->dynamic();
+  const Phdr* stack = file->Find(PT_GNU_STACK);
+  if (file->header().e_machine != subject.merged->header().e_machine || file->is_program() ||
+      stack == nullptr || (stack->p_flags & PF_X) != 0 || !stub.hashed.empty()) {
+    return Fail("it is not an empty library for this machine");
+  }
+  if (stub.soname != member.name) return Differs("its soname is wrong", member.name, stub.soname);
+  if (stub.needed != std::vector{subject.merged->dynamic().soname})
+    return Fail("it does not need the merged program");
+  llvm::StringSet<> defined;
+  for (const VersionDefinition& version : stub.version_definitions) {
+    if (version.hash == SysvHash(version.name)) defined.insert(version.name);
+  }
+  for (const VersionDefinition& version : member.file->dynamic().version_definitions) {
+    if ((version.flags & VER_FLG_BASE) == 0 && !defined.contains(version.name)) {
+      return Fail("it lacks the version ", version.name);
+    }
+  }
+  return Ok();
+}
+
+}  // namespace
+
+std::vector<StandIn> ReadStandIns(const Subject& subject, const Options& options) {
+  std::vector<StandIn> stand_ins;
+  for (const auto& [path, member] : MembersByStandIn(subject, options)) {
+    auto file = MappedFile::Open(path);
+    if (!file) {
+      llvm::consumeError(file.takeError());
+      continue;
+    }
+    std::error_code not_a_link;
+    const std::string target = std::filesystem::read_symlink(path, not_a_link);
+    stand_ins.push_back(
+        {path, target, subject.closure.is_program() ? (*file)->bytes().vec() : Buffer()});
+  }
+  return stand_ins;
+}
+
+Error CheckStandIns(const Subject& subject, const Options& options, ArrayRef<StandIn> stand_ins) {
+  std::map<std::string, const Library*> waiting = MembersByStandIn(subject, options);
+  for (const StandIn& stand_in : stand_ins) {
+    const auto member = waiting.find(stand_in.path);
+    if (member == waiting.end()) return Fail(stand_in.path, " stands in for no member");
+    RETURN_IF_ERROR(About("the stand-in " + stand_in.path,
+                          subject.closure.is_program()
+                              ? CheckStubLibrary(subject, *member->second, stand_in)
+                              : CheckLink(options, stand_in)));
+    waiting.erase(member);
+  }
+  return waiting.empty() ? Ok() : Fail("the stand-in ", waiting.begin()->first, " is missing");
+}
+
+}  // namespace sold::check

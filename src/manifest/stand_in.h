@@ -1,0 +1,18 @@
+// --stub-dir: files under the members' sonames that lead outside libraries to the merged copy.
+//
+// For a library, a symbolic link does it, since the loader knows a file by its inode. A program
+// cannot be loaded again that way, so each stand-in is a tiny library with the member's soname and
+// versions, which needs the program.
+#pragma once
+
+#include "base/bytes.h"
+
+namespace sold {
+
+struct StandIn {
+  std::string path;
+  std::string link_target;  // or else:
+  Buffer contents;
+};
+
+}  // namespace sold

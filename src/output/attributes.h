@@ -1,0 +1,13 @@
+// What the root has besides its bytes: its mode, owner and extended attributes.
+#pragma once
+
+#include "closure/closure.h"
+#include "output/output_file.h"
+
+namespace sold {
+
+// Gives `out` the root's permissions and extended attributes, and its owner and security label too
+// if it replaces the root. Warns of the rest: privileges are for a person to grant to a new file.
+void CarryOverAttributes(const MappedFile& root, const OutputFile& out, Warnings& warnings);
+
+}  // namespace sold

@@ -1,0 +1,22 @@
+// Puts a command's files in their places: all of them, or none.
+//
+// Each first gets a hidden name beside its place, and is then renamed over what was there. So the
+// output may be the input, and a process that has the old file mapped is not disturbed. Until the
+// last rename has succeeded, each replaced file keeps a hidden name too, and can be put back.
+#pragma once
+
+#include "manifest/stand_in.h"
+#include "output/output_file.h"
+
+namespace sold {
+
+struct Installation {
+  std::string stand_in_folder;  // is created, unless this is empty
+  std::vector<StandIn> stand_ins;
+  std::vector<std::unique_ptr<OutputFile>> files;  // in the order in which they should appear
+};
+
+// What is written to a device cannot be taken back, so devices come first.
+Error Install(const Installation& installation);
+
+}  // namespace sold

@@ -1,0 +1,85 @@
+# Each check catches a linker that is wrong in its way. wrong_linker.cc has the faults.
+WRONG=$(dirname "$SOLD")/sold_wrong_linker
+
+# catches MESSAGE FAULT FLAG... [--and FLAG...]: with all the flags and no fault, the file verifies.
+catches() {
+  local message=$1 fault=$2 flag control=()
+  shift 2
+  for flag; do [[ $flag == --and ]] || control+=("$flag"); done
+  "$WRONG" none "${SEARCH[@]}" -o out/merged "${control[@]}" || fail "the control for $fault fails"
+  not "$WRONG" "$fault" "${SEARCH[@]}" -o out/merged "$@" 2>said
+  grep -qE -- "^out/merged.*$message" said || { cat said; fail "$fault was not caught as /$message/"; }
+}
+
+library first <<'C'
+#include <stdio.h>
+__thread const char* first_word = "first";
+int contested(void) { return puts(first_word); }
+static void* choose(void) { return contested; }
+int first_choice(void) __attribute__((ifunc("choose")));
+C
+library second -lfirst <<'C'
+#include <link.h>
+int first_choice(void);
+__thread int (*second_pointer)(void) = first_choice;
+int contested(void) { return dl_iterate_phdr(0, 0); }
+static void* choose(void) { return contested; }
+int second_choice(void) __attribute__((ifunc("choose")));
+C
+libraryxx unique -std=c++17 <<'C++'
+inline int counter;
+extern "C" int count() { return ++counter; }
+C++
+library top -lfirst -lsecond -lunique -ldl <<'C'
+#include <dlfcn.h>
+int contested(void), second_choice(void);
+int (*top_pointer)(void) = second_choice;
+int top(void) { return contested() + !dlopen(0, RTLD_NOW); }
+C
+caller
+
+catches "the runtime's code is damaged" other-runtime in/main                       # subject.cc
+catches 'older ldconfig would not find its soname' strings-in-tail in/libtop.so     # structure.cc
+catches "TLS blocks overlap" overlapping-tls in/libtop.so                           # tls.cc
+catches 'the byte at .*libtop.so.* is wrong' patched-code in/libtop.so              # bytes.cc
+catches 'unwind entry of the function at .*libfirst' swapped-unwind-records in/main # unwind.cc
+catches 'needs libfirst.so, which is not a kept library' needs-a-member in/main     # process.cc
+catches 'DT_FLAGS_1 is wrong' spread-nodeflib in/libtop.so                          # dynamic.cc
+catches 'DT_FLAGS_1 is wrong' unloadable in/libtop.so --export=root
+catches 'the export of contested is wrong' another-export in/libtop.so              # symbols.cc
+catches 'relocated word at .*libtop.so.* is wrong' another-winner in/main           # data.cc, region.cc
+catches 'could be overridden by a host' binding-only-claimed in/libtop.so --and --bind-functions
+catches 'is relocated out of order' reversed-resolvers in/main                      # writes.cc
+catches 'lazy call at .* would not reach the loader' swapped-lazy-calls in/libtop.so
+catches "import of dl_iterate_phdr is missing" dropped-import in/main               # own_words.cc
+catches 'only after the first thread has its copy' tls-left-to-runtime in/main      # thread_words.cc
+catches 'only after the first thread has its copy' stale-thread-word in/libtop.so
+catches 'the members start in the wrong order' swapped-order in/main                # runtime_tables.cc
+catches 'libunique.so is missing' dropped-stand-in in/main --stub-dir out/stubs     # stand_ins.cc
+catches 'its soname is wrong' swapped-stand-ins in/main --stub-dir out/stubs
+catches 'does not lead to the merged file' misled-stand-in in/libtop.so --stub-dir out/stubs
+
+# options.cc: the linker ignores a flag, and writes a manifest to match.
+ignored() { catches "$1" none in/main --and "${@:2}"; }
+echo top >list
+echo 'top peak' >renames
+library extra <<<'int extra;'
+for flag in --export=root --export-list=list --rename-mapping-file=renames --bind-functions \
+  --fixed-address --strip --exclude-from-init=libtop --exclude-from-fini=libtop --runpath=/opt \
+  --exclude-runpath-contains=ORIGIN; do
+  ignored "does not do what ${flag%=*} asks" "$flag"
+done
+ignored 'the soname is wrong' --soname other
+ignored 'libfirst.so is merged, and should be kept' -e libfirst
+ignored 'is merged, and should be kept' --only-so libtop
+ignored 'libstdc\+\+.* is kept, and should be merged' --include-so libstdc++
+ignored 'libextra.so is kept, and should be merged' --add-so libextra.so
+ignored 'libextra.so is kept, and should be merged' --add-plugin libextra.so
+catches 'does not lead to the stand-ins' none in/libtop.so --and --stub-dir out/stubs
+
+if [[ $TARGET == x86_64 ]]; then
+  catches 'GNU property .* is wrong' other-property in/main
+  under musl
+  simple_closure
+  catches 'musl gives malloc the bytes at' slack-in-writable-pages in/main          # pages.cc
+fi
