@@ -44,11 +44,21 @@ libraryxx() { compile c++ "in/lib$1.so" -shared -fPIC "-Wl,-soname,lib$1.so" "${
 program() { compile c in/main "$@"; }
 programxx() { compile c++ in/main "$@"; }
 # A program that prints what top() returns.
-caller() { program -ltop "$@" <<<'int printf(const char*, ...), top(void); int main(void) { printf("%d\n", top()); }'; }
-# libtop.so, which needs libbase.so, and a caller.
+CALLER='#include <stdio.h>
+int top(void);
+int main(void) { printf("top: %d\n", top()); }'
+caller() { program -ltop "$@" <<<"$CALLER"; }
+# top_calls_base [FLAG...]: libtop.so, whose top() returns what libbase.so's base() does.
+top_calls_base() {
+  library top -lbase "$@" <<'C'
+int base(void);
+int top(void) { return base(); }
+C
+}
+# libtop.so, which needs libbase.so, and a caller that prints 42.
 simple_closure() {
-  library base <<<'int base(void) { return 41; }'
-  library top -lbase <<<'int base(void); int top(void) { return base() + 1; }'
+  library base <<<'int base(void) { return 42; }'
+  top_calls_base
   caller
 }
 # two_levels NAME [DIRECTIVE]: a library whose level@V1 returns 1, and whose level@@V2 returns 2.
@@ -61,30 +71,48 @@ __asm__(".symver one, level@V1\n.symver two, level@@V2");
 C
 }
 # announce NAME: the source of a constructor and a destructor that print it.
-announce() { echo "int puts(const char*); __attribute__((constructor)) static void a(void) { puts(\"$1 starts\"); } __attribute__((destructor)) static void b(void) { puts(\"$1 stops\"); }"; }
-# Enough libraries that a program's segments must be packed. Their flags are left in PADDING.
+announce() {
+  cat <<C
+#include <stdio.h>
+__attribute__((constructor)) static void starts(void) { puts("$1 starts"); }
+__attribute__((destructor)) static void stops(void) { puts("$1 stops"); }
+C
+}
+# many_libraries [COUNT]: enough that a program's segments must be packed. Under musl they cannot be, so there
+# it is a few. Their flags are left in PADDING.
 many_libraries() {
-  compile c in/padding.so -shared -fPIC <<<'static int n; static char zeros[9000]; int* volatile at = &n; int pad(void) { return ++*at + zeros[8999]++; }'
-  copy_padding
+  compile c in/padding.so -shared -fPIC <<'C'
+static int count;
+static char zeros[9000];
+int* volatile pad_pointer = &count;
+int pad(void) { return ++*pad_pointer + zeros[8999]++; }
+C
+  copy_padding "${1:-$(is_musl && echo 4 || echo 40)}"
 }
 copy_padding() {
   local n
   PADDING=()
-  for n in $(seq 40); do cp in/padding.so "in/libpad$n.so"; PADDING+=("-lpad$n"); done
+  for n in $(seq "$1"); do cp in/padding.so "in/libpad$n.so"; PADDING+=("-lpad$n"); done
 }
 
 sold() { "$SOLD" "${SEARCH[@]}" "$@"; }
 merge() { sold --check-output "$@"; }
 run() { "${RUN[@]}" "$@"; }
 
-# out/main prints what in/main prints, with the originals out of reach.
+# out/main prints what in/main prints, with the originals out of reach. NORMALIZE may name a command
+# that both outputs go through first.
 same() {
   run in/main "$@" >want || fail "the unmerged program exits with $?"
   [[ -s want ]] || fail "the unmerged program prints nothing"
   mv in away
   run out/main "$@" >got || fail "the merged program exits with $?"
   mv away in
-  diff want got || fail "the merged program prints something else"
+  diff <("${NORMALIZE:-cat}" want) <("${NORMALIZE:-cat}" got) || fail "the merged program prints something else"
+}
+# printed LINE...: the merged program's output had these lines.
+printed() {
+  local line
+  for line; do grep -qxF -- "$line" got || { cat got; fail "the merged program did not print '$line'"; }; done
 }
 as_program() { merge in/main -o out/main "$@"; same; }
 as_library() { merge "in/lib$1.so" -o "out/lib$1.so" "${@:2}"; cp in/main out/main; same; }
@@ -127,9 +155,17 @@ stack() {
   caller
   as_program "${@:2}"; never_loads "$1" out/main
   as_library top "${@:2}"; never_loads "$1" out/main
-  compile c host -ldl <<<'#include <dlfcn.h>
-    #include <stdio.h>
-    int main(int n, char** v) { void* h = dlopen(v[1], RTLD_NOW); return !h || printf("%d\n", ((int (*)(void))dlsym(h, "top"))()) < 0 || dlclose(h); }'
+  compile c host -ldl <<'C'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int argc, char** argv) {
+  void* handle = dlopen(argv[1], RTLD_NOW);
+  if (!handle) return 1;
+  int (*top)(void) = dlsym(handle, "top");
+  printf("top: %d\n", top());
+  return dlclose(handle);
+}
+C
   ./host out/libtop.so | diff want -
 }
 cuda() {

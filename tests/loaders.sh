@@ -28,5 +28,12 @@ under() {
   RUN_BY_NAME=("$LD_SO" --library-path "$folders")
 }
 
+is_musl() { [[ ${LOADER:-} == musl ]]; }
+# is_glibc_before RELEASE
+is_glibc_before() { [[ ${LOADER:-} == 2.* ]] && ((${LOADER#2.} < ${1#2.})); }
 # glibc_only FEATURE
-glibc_only() { [[ ${LOADER:-} != musl ]] || skip "musl has no $*"; }
+glibc_only() { if is_musl; then skip "musl has no $*"; fi; }
+
+# Before glibc 2.35, libraries that do not depend on one another start and stop in another order
+# than sold gives them. Under those loaders, only which lines are printed counts.
+in_any_order_before_2_35() { if is_glibc_before 2.35; then NORMALIZE='sort'; fi; }

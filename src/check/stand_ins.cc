@@ -51,8 +51,12 @@ Error CheckStubLibrary(const Subject& subject, const Library& member, const Stan
     return Fail("it is not an empty library for this machine");
   }
   if (stub.soname != member.name) return Differs("its soname is wrong", member.name, stub.soname);
-  if (stub.needed != std::vector{subject.merged->dynamic().soname})
+  if (subject.is_glibc() && stub.needed != std::vector{subject.merged->dynamic().soname})
     return Fail("it does not need the merged program");
+  if (!subject.is_glibc() && !stub.needed.empty()) {
+    RETURN_IF_ERROR(subject.FaultOfFormat1(
+        "be loaded twice under musl", Fail("it needs the program, which musl would load again")));
+  }
   llvm::StringSet<> defined;
   for (const VersionDefinition& version : stub.version_definitions) {
     if (version.hash == SysvHash(version.name)) defined.insert(version.name);

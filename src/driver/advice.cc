@@ -37,6 +37,7 @@ class Adviser {
     CycleThroughRoot();
     UnderlinkedDestructors();
     StandInsWithoutExports();
+    StandInsUnderMusl();
   }
 
  private:
@@ -287,6 +288,15 @@ class Adviser {
     if (options_.stub_dir.empty() || bindings_.export_rule.others) return;
     Warn("--stub-dir's stand-ins lead only to symbols that are exported",
          Detail("hint", "use --export=all"));
+  }
+
+  void StandInsUnderMusl() {
+    if (options_.stub_dir.empty() || !closure_.is_program() || closure_.libc != Libc::kMusl) return;
+    Warn("under musl, dlsym on an outside file's handle will not find the members' symbols",
+         Detail("cause",
+                "musl does not know a program by its soname, so stand-ins cannot lead to it"),
+         Detail("hint",
+                "the file's own references work; if it matters, merge it with --add-plugin"));
   }
 
   const Options& options_;

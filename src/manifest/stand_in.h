@@ -2,7 +2,7 @@
 //
 // For a library, a symbolic link does it, since the loader knows a file by its inode. A program
 // cannot be loaded again that way, so each stand-in is a tiny library with the member's soname and
-// versions, which needs the program.
+// versions. Under glibc it needs the program, so that dlsym on its handle searches there.
 #pragma once
 
 #include "base/bytes.h"

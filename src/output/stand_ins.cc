@@ -29,11 +29,13 @@ Buffer StubLibrary(const Plan& plan, const Library& member) {
   const Range note_range = add(notes);
 
   StringTable strings;
-  std::vector<Dyn> dynamic = {{DT_NEEDED, strings.Intern(plan.Soname())},
-                              {DT_SONAME, strings.Intern(member.name)},
+  std::vector<Dyn> dynamic = {{DT_SONAME, strings.Intern(member.name)},
                               {DT_SYMTAB, add(Buffer(sizeof(Sym))).begin},
                               {DT_SYMENT, sizeof(Sym)},
                               {DT_GNU_HASH, add(BuildGnuHash({}, 1).table).begin}};
+  // musl does not know a program by its soname, and would load it a second time.
+  if (plan.closure.libc == Libc::kGlibc)
+    dynamic.push_back({DT_NEEDED, strings.Intern(plan.Soname())});
   std::vector<std::string_view> versions = {member.name};
   for (const VersionDefinition& version : member.file->dynamic().version_definitions) {
     if ((version.flags & VER_FLG_BASE) == 0) versions.push_back(version.name);

@@ -113,8 +113,9 @@ static bool FindCaller(const void* code, uint32_t* caller) {
 // The first definition in a member's scope, or in the part of it after that member.
 static const struct SoldSymbol* SearchScope(uint32_t caller, bool after,
                                             const struct Query* query) {
-  const uint32_t opener = StateOf(caller)->opener;
-
+  // glibc searches a plugin's own closure after the global scope. musl's RTLD_DEFAULT does not.
+  const bool global_only = !after && (sold_tables.flags & kSoldIsMusl) != 0;
+  const uint32_t opener = global_only ? 0 : StateOf(caller)->opener;
   uint32_t list[2 * LibraryCount() + 2];
   uint32_t count = 0;
   for (uint32_t i = 0; i < LibraryCount() && !after && count == 0; ++i) {

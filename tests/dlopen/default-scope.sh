@@ -1,10 +1,30 @@
 # RTLD_DEFAULT: a symbolic library looks in itself first, and a private definition beats a later kept one.
-library kept <<<'int rival(void) { return 9; }'
-library base -Wl,-Bsymbolic -ldl <<<'void* dlsym(void*, const char*); int who(void) { return 2; } int rival(void) { return 3; }
-  int base(void) { return ((int (*)(void))dlsym(0, "who"))() + 0 * rival(); }'
-library top -lbase -lkept -ldl <<<'void* dlsym(void*, const char*); int base(void); int who(void) { return 1; }
-  int top(void) { return base() * 10 + ((int (*)(void))dlsym(0, "rival"))(); }'
+library kept <<<'const char* rival(void) { return "libkept"; }'
+library base -Wl,-Bsymbolic -ldl <<'C'
+#include <dlfcn.h>
+#include <stdio.h>
+const char* who(void) { return "libbase"; }
+const char* rival(void) { return "libbase"; }
+void base(void) {
+  const char* (*found)(void) = dlsym(RTLD_DEFAULT, "who");
+  printf("who, for libbase: %s\n", found());
+}
+C
+library top -lbase -lkept -ldl <<'C'
+#include <dlfcn.h>
+#include <stdio.h>
+void base(void);
+const char* who(void) { return "libtop"; }
+int top(void) {
+  base();
+  const char* (*found)(void) = dlsym(RTLD_DEFAULT, "rival");
+  printf("rival, for libtop: %s\n", found());
+  return 0;
+}
+C
 caller
 cp in/libkept.so out/
 both_ways -e libkept --export=root
-expect 23 "$(cat got)"
+printed 'rival, for libtop: libbase'
+# musl ignores DT_SYMBOLIC.
+printed "who, for libbase: $(is_musl && echo libtop || echo libbase)"

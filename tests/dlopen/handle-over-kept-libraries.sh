@@ -1,10 +1,18 @@
 # dlsym on a member's handle goes breadth first through kept libraries too.
-library deep <<<'int who(void) { return 3; }'
+library deep <<<'const char* who(void) { return "libdeep"; }'
 library first -ldeep <<<'int first;'
-library second <<<'int who(void) { return 2; }'
+library second <<<'const char* who(void) { return "libsecond"; }'
 library base -lfirst -lsecond <<<'int base;'
-library top -lbase -ldl <<<'void *dlopen(const char*, int), *dlsym(void*, const char*); int top(void) { return ((int (*)(void))dlsym(dlopen("libbase.so", 1), "who"))(); }'
+library top -lbase -ldl <<'C'
+#include <dlfcn.h>
+#include <stdio.h>
+int top(void) {
+  const char* (*who)(void) = dlsym(dlopen("libbase.so", RTLD_LAZY), "who");
+  printf("who: %s\n", who());
+  return 0;
+}
+C
 caller
 cp in/lib{deep,first,second}.so out/
 both_ways -e libfirst -e libsecond
-expect 2 "$(cat got)"
+printed 'who: libsecond'

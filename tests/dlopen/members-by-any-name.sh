@@ -1,13 +1,27 @@
 # dlopen of a member is answered from inside, by soname, link or path, even with private symbols.
-compile c in/libbase.so.1.2 -shared -fPIC -Wl,-soname,libbase.so.1 <<<'static int n; int next(void) { return ++n; }'
+compile c in/libbase.so.1.2 -shared -fPIC -Wl,-soname,libbase.so.1 <<'C'
+static int count;
+int next(void) { return ++count; }
+C
 ln -s libbase.so.1.2 in/libbase.so.1; ln -s libbase.so.1 in/libbase.so
 library top -lbase -ldl <<C
 #include <dlfcn.h>
+#include <stdio.h>
 int next(void);
-static int by(const char* name) { void* h = dlopen(name, RTLD_LAZY); int n = ((int (*)(void))dlsym(h, "next"))(); return n + dlclose(h); }
-int top(void) { return next() + by("libbase.so") + by("libbase.so.1") + by("$PWD/in/libbase.so.1.2") + ((int (*)(void))dlsym(RTLD_DEFAULT, "next"))(); }
+static void count_through(const char* label, void* handle) {
+  int (*found)(void) = dlsym(handle, "next");
+  printf("%s: %d\n", label, found());
+  if (handle != RTLD_DEFAULT) printf("dlclose: %d\n", dlclose(handle));
+}
+int top(void) {
+  count_through("link", dlopen("libbase.so", RTLD_LAZY));
+  count_through("soname", dlopen("libbase.so.1", RTLD_LAZY));
+  count_through("path", dlopen("$PWD/in/libbase.so.1.2", RTLD_LAZY));
+  count_through("default scope", RTLD_DEFAULT);
+  return next();
+}
 C
 caller
 both_ways
 both_ways --export=root
-expect 15 "$(cat got)"
+printed 'top: 5'

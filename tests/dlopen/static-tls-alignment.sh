@@ -1,6 +1,13 @@
 # sold warns exactly when another member's alignment makes the static TLS block unopenable.
-library eager -ftls-model=initial-exec <<<'static __thread int n; int eager(void) { return ++n; }'
-program -ldl <<<'void* dlopen(const char*, int); int main(void) { return !dlopen("libtop.so", 2); }'
+glibc_only static TLS for dlopen
+library eager -ftls-model=initial-exec <<'C'
+static __thread int count;
+int eager(void) { return ++count; }
+C
+program -ldl <<'C'
+#include <dlfcn.h>
+int main(void) { return dlopen("libtop.so", RTLD_NOW) == 0; }
+C
 cp in/main out/
 for alignment in 16 32 64 128; do
   library top -leager <<<"__thread char own __attribute__((aligned($alignment)));"

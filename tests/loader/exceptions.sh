@@ -2,13 +2,47 @@
 common='#include <pthread.h>
 #include <cstdio>
 #include <stdexcept>
-struct Trouble : std::logic_error { using logic_error::logic_error; };
-struct Note { const char* text; ~Note() { puts(text); } };
-void base(bool), top(bool);'
-libraryxx base <<<"$common void base(bool leave) { Note n{\"base\"}; if (leave) pthread_exit(nullptr); throw Trouble(\"trouble\"); }"
-libraryxx top -lbase <<<"$common void top(bool leave) { Note n{\"top\"}; base(leave); }"
-programxx -ltop <<<"$common int main() { try { top(false); } catch (Trouble& t) { puts(t.what()); }
-  pthread_t t; pthread_create(&t, nullptr, [](void*) -> void* { top(true); return nullptr; }, nullptr); pthread_join(t, nullptr); }"
+struct Trouble : std::logic_error {
+  using logic_error::logic_error;
+};
+struct Guard {
+  const char* owner;
+  ~Guard() { printf("unwound: %s\n", owner); }
+};
+void base(bool exit_thread), top(bool exit_thread);'
+libraryxx base <<C++
+$common
+void base(bool exit_thread) {
+  Guard guard{"base"};
+  if (exit_thread) pthread_exit(nullptr);
+  throw Trouble("trouble");
+}
+C++
+libraryxx top -lbase <<C++
+$common
+void top(bool exit_thread) {
+  Guard guard{"top"};
+  base(exit_thread);
+}
+C++
+programxx -ltop <<C++
+$common
+static void* leave(void*) {
+  top(true);
+  return nullptr;
+}
+int main() {
+  try {
+    top(false);
+  } catch (Trouble& trouble) {
+    printf("caught: %s\n", trouble.what());
+  }
+  pthread_t thread;
+  pthread_create(&thread, nullptr, leave, nullptr);
+  pthread_join(thread, nullptr);
+}
+C++
 both_ways
 as_program --include-so libstdc++
+printed 'caught: trouble'
 never_says 'libstdc\+\+' readelf -d out/main

@@ -1,8 +1,21 @@
 # Breadth-first order decides, weak equals strong, and libc takes part.
-library deep -fno-builtin <<<'int who(void) { return 3; } int atoi(const char* s) { return -1; } int deep(void) { return who(); }'
+library deep -fno-builtin <<'C'
+const char* who(void) { return "libdeep"; }
+const char* deep_asks(void) { return who(); }
+int atoi(const char* text) { return -1; }
+C
 library left -ldeep <<<'int left;'
-library right <<<'__attribute__((weak)) int who(void) { return 2; }'
-library top -lleft -lright -fno-builtin <<<'int who(void), deep(void), atoi(const char*); int top(void) { return who() * 100 + deep() * 10 + atoi("7"); }'
+library right <<<'__attribute__((weak)) const char* who(void) { return "libright"; }'
+library top -lleft -lright -fno-builtin <<'C'
+#include <stdio.h>
+const char *who(void), *deep_asks(void);
+int atoi(const char*);
+int top(void) {
+  printf("libtop gets: %s\n", who());
+  printf("libdeep gets: %s\n", deep_asks());
+  return atoi("7");
+}
+C
 caller
 both_ways
-expect 227 "$(cat got)"
+printed 'libtop gets: libright' 'libdeep gets: libright' 'top: 7'

@@ -1,10 +1,21 @@
 # A host overrides what a library exports, unless the flags say otherwise.
-library base <<<'int hook(void) { return 1; } int base(void) { return hook(); }'
-library top -lbase <<<'int base(void); int top(void) { return base(); }'
-program -ltop -rdynamic <<<'int printf(const char*, ...), top(void); int hook(void) { return 2; } int main(void) { printf("%d\n", top()); }'
+library base <<'C'
+const char* hook(void) { return "libbase"; }
+const char* base(void) { return hook(); }
+C
+library top -lbase <<'C'
+const char* base(void);
+const char* top(void) { return base(); }
+C
+program -ltop -rdynamic <<'C'
+#include <stdio.h>
+const char* top(void);
+const char* hook(void) { return "host"; }
+int main(void) { printf("hook: %s\n", top()); }
+C
 both_ways
-expect 2 "$(cat got)"
+printed 'hook: host'
 for flag in --bind-functions --export=root; do
   merge in/libtop.so -o out/libtop.so $flag
-  expect 1 "$(run out/main)"
+  expect 'hook: libbase' "$(run out/main)"
 done

@@ -1,16 +1,28 @@
 # Resolvers run after what they read and call is ready, whoever refers to them and how.
+glibc_only IFUNC
 library base ${LINKER:+-fno-plt} <<'C'
-int getpid(void);
-static int one(void) { return 1; }
-static int two(void) { return 2; }
-static int (*volatile choices[])(void) = {one, two};
+#include <unistd.h>
+static const char* early(void) { return "too early"; }
+static const char* ready(void) { return "ready"; }
+static const char* (*volatile choices[])(void) = {early, ready};
 static void* choose(void) { return choices[getpid() > 0]; }
-int outer(void) __attribute__((ifunc("choose")));
-static int inner(void) __attribute__((ifunc("choose")));
-int base(void) { return inner(); }
+const char* exported(void) __attribute__((ifunc("choose")));
+static const char* local(void) __attribute__((ifunc("choose")));
+const char* call_local(void) { return local(); }
 C
-library top -lbase <<<'int outer(void), base(void); int (*volatile at)(void) = outer; int top(void) { return at() * 100 + outer() * 10 + base(); }'
+library top -lbase <<'C'
+#include <stdio.h>
+const char *exported(void), *call_local(void);
+const char* (*volatile pointer)(void) = exported;
+int top(void) {
+  printf("by pointer: %s\n", pointer());
+  printf("by call: %s\n", exported());
+  printf("local: %s\n", call_local());
+  return 0;
+}
+C
 caller
 both_ways
 as_library top --export=root
 LD_BIND_NOW=1 both_ways
+printed 'by pointer: ready' 'by call: ready' 'local: ready'

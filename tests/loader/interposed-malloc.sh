@@ -1,16 +1,31 @@
 # A merged malloc serves the loader and libc from the start, and RTLD_NEXT finds the next member.
-library next <<<'int greet(void) { return 2; }'
+library next <<<'const char* greet(void) { return "libnext"; }'
 library top -lnext -ldl <<'C'
 #include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
-static char pool[1 << 20] __attribute__((aligned(16))), *volatile free_space = pool;
-void* malloc(size_t n) { void* p = free_space; free_space += (n + 15) & -16; return p; }
-void* calloc(size_t a, size_t b) { char* volatile p = free_space; free_space += (a * b + 15) & -16; return p; }
-void* realloc(void* p, size_t n) { void* q = malloc(n); return p ? memmove(q, p, n) : q; }
-void free(void* p) {}
-int greet(void) { return 10 + ((int (*)(void))dlsym(RTLD_NEXT, "greet"))(); }
-int top(void) { char* volatile copy = strdup("x"); return greet() * 10 + (copy >= pool && copy < free_space); }
+static char pool[1 << 20] __attribute__((aligned(16)));
+static char* volatile free_space = pool;
+static void* take(size_t size) {
+  char* block = free_space;
+  free_space += (size + 15) & -16;
+  return block;
+}
+void* malloc(size_t size) { return take(size); }
+void* calloc(size_t count, size_t size) { return take(count * size); }
+void* realloc(void* old, size_t size) { return old ? memmove(take(size), old, size) : take(size); }
+void free(void* block) {}
+const char* greet(void) {
+  const char* (*next)(void) = dlsym(RTLD_NEXT, "greet");
+  return next();
+}
+int top(void) {
+  char* volatile copy = strdup("text");
+  printf("strdup uses the pool: %d\n", copy >= pool && copy < free_space);
+  printf("next greeting: %s\n", greet());
+  return 0;
+}
 C
 caller
 both_ways
-expect 121 "$(cat got)"
+printed 'strdup uses the pool: 1' 'next greeting: libnext'

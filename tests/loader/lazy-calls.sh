@@ -1,7 +1,18 @@
 # A call that nothing defines still loads, and binds to what is opened later.
+glibc_only lazy binding at start-up
 library late <<<'int late(void) { return 3; }'
-library base -Wl,-z,lazy -fplt <<<'int absent(void), late(void); int base(int n) { return n ? late() : absent(); }'
-library top -lbase -ldl <<<'void* dlopen(const char*, int); int base(int); int top(void) { dlopen("liblate.so", 0x101); return base(1); }'
+library base -Wl,-z,lazy -fplt <<'C'
+int absent(void), late(void);
+int base(int defined) { return defined ? late() : absent(); }
+C
+library top -lbase -ldl <<'C'
+#include <dlfcn.h>
+int base(int);
+int top(void) {
+  dlopen("liblate.so", RTLD_LAZY | RTLD_GLOBAL);
+  return base(1);
+}
+C
 caller -Wl,--allow-shlib-undefined
 cp in/liblate.so out/
 both_ways -e liblate.so

@@ -1,10 +1,29 @@
 # A merged library or program is an input like any other.
 many_libraries
-library base <<<'__thread int count = 5; const char* word = "word"; int puts(const char*); __attribute__((constructor)) static void start(void) { puts("base"); } int base(void) { return count++; }'
-library middle -lbase <<<'static __thread int own = 2; int base(void); int middle(void) { return base() + own++; }'
-library top -lmiddle "${PADDING[@]}" <<<'int middle(void), pad(void); int top(void) { return middle() + pad(); }'
+library base <<C
+$(announce base)
+__thread int count = 5;
+const char* word = "word";
+int base(void) { return count++; }
+C
+library middle -lbase <<'C'
+static __thread int own = 2;
+static __thread const char* volatile own_pointer = "\1";
+int base(void);
+int middle(void) { return base() + own++ + *own_pointer; }
+C
+library top -lmiddle "${PADDING[@]}" <<'C'
+int middle(void), pad(void);
+int top(void) { return middle() + pad(); }
+C
 for mode in -pie -no-pie; do
-  program $mode -ltop -lbase <<<'int printf(const char*, ...), top(void); extern const char* word; __thread int mine = 1; int main(void) { printf("%d %s %d\n", top(), word, mine); }'
+  program $mode -ltop -lbase <<'C'
+#include <stdio.h>
+int top(void);
+extern const char* word;
+__thread int mine = 1;
+int main(void) { printf("top: %d\nword: %s\nmine: %d\n", top(), word, mine); }
+C
   cp in/main original
   merge in/main -o in/main -e libbase
   as_program

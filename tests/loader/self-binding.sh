@@ -1,7 +1,28 @@
 # DT_SYMBOLIC and protected visibility bind to self, whoever comes first.
-library symbolic -Wl,-Bsymbolic <<<'int value = 1; int who(void) { return 1; } int symbolic(void) { return who() + value; }'
-library protected <<<'__attribute__((visibility("protected"), noinline)) int who(void) { return 3; } int (*volatile at)(void) = who; int protected(void) { return at(); }'
-library top -lsymbolic -lprotected <<<'int value = 9; int symbolic(void), protected(void); int who(void) { return 9; } int top(void) { return symbolic() * 10 + protected(); }'
+library symbolic -Wl,-Bsymbolic <<'C'
+#include <stdio.h>
+const char* variable = "libsymbolic";
+const char* who(void) { return "libsymbolic"; }
+void symbolic(void) { printf("libsymbolic gets: %s and %s\n", who(), variable); }
+C
+library protected <<'C'
+#include <stdio.h>
+__attribute__((visibility("protected"), noinline)) const char* who(void) { return "libprotected"; }
+const char* (*volatile pointer)(void) = who;
+void protected(void) { printf("libprotected gets: %s\n", pointer()); }
+C
+library top -lsymbolic -lprotected <<'C'
+void symbolic(void), protected(void);
+const char* variable = "libtop";
+const char* who(void) { return "libtop"; }
+int top(void) {
+  symbolic();
+  protected();
+  return 0;
+}
+C
 caller
 both_ways
-expect 23 "$(cat got)"
+printed 'libsymbolic gets: libsymbolic and libsymbolic'
+# musl looks a protected function's address up like any other.
+is_musl || printed 'libprotected gets: libprotected'

@@ -7,24 +7,45 @@ parts=() calls=
 for model in global-dynamic local-dynamic initial-exec; do
   for dialect in "${dialects[@]}"; do
     name=part${#parts[@]}
-    library "$name" "-DNAME=$name" -ftls-model=$model ${dialect:+"$dialect"} <<'C'
-int printf(const char*, ...);
+    library "$name" -ftls-model=$model ${dialect:+"$dialect"} <<C
+#include <stdio.h>
 static __thread char odd[3] = "ab";
-static __thread const char* volatile text = "text";
+static __thread const char* volatile pointer = "text";
 static __thread long zeros[4] __attribute__((aligned(64)));
-void NAME(void) { long* volatile at = zeros; printf("%s %s %ld %ld\n", odd, text, at[3]++, (long)at % 64); ++odd[0]; }
+void $name(void) {
+  long* volatile address = zeros;
+  printf("$model $dialect: data %s, pointer %s, ", odd, pointer);
+  printf("zeros %ld, misalignment %ld\n", address[3]++, (long)address % 64);
+  ++odd[0];
+}
 C
-    parts+=("-l$name") calls+="void $name(void); $name();"
+    parts+=("-l$name") calls+="  void $name(void);"$'\n'"  $name();"$'\n'
   done
 done
-library top "${parts[@]}" <<<"__thread int shared = 3; void top(void) { ++shared; $calls }"
+library top "${parts[@]}" <<C
+__thread int shared = 3;
+void top(void) {
+  ++shared;
+$calls}
+C
 program -ltop <<'C'
 #include <pthread.h>
 #include <stdio.h>
 extern __thread int shared;
 __thread char own = 9, blank[5];
 void top(void);
-static void* work(void* unused) { top(); top(); printf("%d %d %d\n", shared, own++, blank[4]++); return unused; }
-int main(void) { pthread_t t; work(0); pthread_create(&t, 0, work, 0); pthread_join(t, 0); work(0); }
+static void* work(void* label) {
+  top();
+  top();
+  printf("%s: shared %d, own %d, blank %d\n", (char*)label, shared, own++, blank[4]++);
+  return 0;
+}
+int main(void) {
+  pthread_t thread;
+  work("first thread");
+  pthread_create(&thread, 0, work, "second thread");
+  pthread_join(thread, 0);
+  work("first thread again");
+}
 C
 both_ways

@@ -1,12 +1,27 @@
 # An unversioned definition after libc's still serves a version that libc lacks, inside the merge
 # and out; and a host overrides a protected definition for everyone but its owner.
+glibc_only symbol versions
 echo 'V { global: getpagesize; guarded; };' >v.map
-library versioned -Wl,--version-script=v.map -fno-builtin <<<'int getpagesize(void) { return 1; } __attribute__((visibility("protected"))) int guarded(void) { return 1; }'
-library kept -lversioned <<<'int getpagesize(void); int kept(void) { return getpagesize(); }'
-library plain -fno-builtin <<<'int getpagesize(void) { return 2; }'
-library top -lplain -lkept -lversioned <<<'int kept(void), guarded(void); int top(void) { return kept() * 10 + guarded(); }'
-program -ltop -rdynamic <<<'int printf(const char*, ...), top(void); int guarded(void) { return 7; } int main(void) { printf("%d\n", top()); }'
+library versioned -Wl,--version-script=v.map -fno-builtin <<'C'
+const char* getpagesize(void) { return "libversioned"; }
+__attribute__((visibility("protected"))) const char* guarded(void) { return "libversioned"; }
+C
+library kept -lversioned <<'C'
+const char* getpagesize(void);
+const char* kept(void) { return getpagesize(); }
+C
+library plain -fno-builtin <<<'const char* getpagesize(void) { return "libplain"; }'
+library top -lplain -lkept -lversioned <<'C'
+#include <stdio.h>
+const char *kept(void), *guarded(void);
+void top(void) { printf("libkept gets: %s\nguarded: %s\n", kept(), guarded()); }
+C
+program -ltop -rdynamic <<'C'
+void top(void);
+const char* guarded(void) { return "host"; }
+int main(void) { top(); }
+C
 cp in/libkept.so in/libversioned.so out/
 both_ways -e libkept
 as_library top
-expect 27 "$(cat got)"
+printed 'libkept gets: libplain' 'guarded: host'

@@ -1,25 +1,39 @@
 # Versioned, unversioned and dlsym lookups each get their old answer, inside the merge and out.
+glibc_only symbol versions
+need patchelf
+# user NAME FLAG...: a library whose function NAME returns the level that it is bound to.
+user() {
+  library "$@" <<C
+int level(void);
+int $1(void) { return level(); }
+C
+}
 library base <<<'int level(void) { return 0; }'
-library old -lbase <<<'int level(void); int old(void) { return level(); }'
-library outside -lbase <<<'int level(void); int outside(void) { return level(); }'
+user unversioned -lbase
+user outside -lbase
+patchelf --remove-needed libbase.so in/liboutside.so
 two_levels base 'local: *;'
 echo 'W { global: level; };' >rival.map
 library rival -Wl,--version-script=rival.map <<<'int level(void) { return 3; }'
-library fan -lrival <<<'int level(void); int fan(void) { return level(); }'
+user wants_w -lrival
 library plain <<<'int level(void) { return 4; }'
 library last -lplain <<<'int last;'
-library top -lold -lbase -lfan -llast <<<'int old(void), level(void), fan(void); int top(void) { return old() * 100 + level() * 10 + fan(); }'
-patchelf --remove-needed libbase.so in/liboutside.so 2>/dev/null || skip "patchelf is not installed"
+user top -lunversioned -lbase -lwants_w -llast
 program -ltop -ldl <<'C'
 #include <dlfcn.h>
 #include <stdio.h>
-int top(void);
-static int call(void* function) { return ((int (*)(void))function)(); }
+static void show(const char* label, int (*function)(void)) { printf("%s: %d\n", label, function()); }
 int main(void) {
-  printf("%d %d %d %d %d\n", top(), call(dlsym(RTLD_DEFAULT, "level")), call(dlvsym(RTLD_DEFAULT, "level", "V1")),
-         call(dlvsym(RTLD_DEFAULT, "level", "W")), call(dlsym(dlopen("liboutside.so", RTLD_NOW), "outside")));
+  show("reference to V2", dlsym(RTLD_DEFAULT, "top"));
+  show("reference to W", dlsym(RTLD_DEFAULT, "wants_w"));
+  show("unversioned reference", dlsym(RTLD_DEFAULT, "unversioned"));
+  show("unversioned outside", dlsym(dlopen("liboutside.so", RTLD_NOW), "outside"));
+  show("dlsym", dlsym(RTLD_DEFAULT, "level"));
+  show("dlvsym of V1", dlvsym(RTLD_DEFAULT, "level", "V1"));
+  show("dlvsym of W", dlvsym(RTLD_DEFAULT, "level", "W"));
 }
 C
 cp in/liboutside.so out/
 both_ways -e liboutside.so
-expect '123 2 1 3 1' "$(cat got)"
+printed 'reference to V2: 2' 'reference to W: 3' 'unversioned reference: 1' 'unversioned outside: 1' \
+  'dlsym: 2' 'dlvsym of V1: 1' 'dlvsym of W: 3'

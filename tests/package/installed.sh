@@ -16,19 +16,30 @@ add_executable(main main.c)
 target_link_libraries(main PRIVATE whole::merged)
 install(IMPORTED_RUNTIME_ARTIFACTS whole::merged DESTINATION lib)
 CMAKE
-echo 'int vendor(void); int top(void) { return vendor(); }' >'my project/top.c'
-echo 'int printf(const char*, ...), top(void); int main(void) { printf("%d", top()); }' >'my project/main.c'
+cat >'my project/top.c' <<'C'
+int vendor(void);
+int top(void) { return vendor(); }
+C
+cat >'my project/main.c' <<'C'
+#include <stdio.h>
+int top(void);
+int main(void) { printf("top: %d", top()); }
+C
 ln -s ../in 'my project/libs'
 deep() { library deep <<<"int deep(void) { return $1; }"; }
 try() {
-  deep 1; library vendor -ldeep <<<'int deep(void); int vendor(void) { return deep(); }'
+  deep 1
+  library vendor -ldeep <<'C'
+int deep(void);
+int vendor(void) { return deep(); }
+C
   rm -rf 'the build'
   cmake -S 'my project' -B 'the build' "-Dsold_DIR=$PWD/the prefix/share/cmake/sold" "$@" >/dev/null
   says Merging cmake --build 'the build'
   never_says Merging cmake --build 'the build'
   sleep 1; deep 2
   says Merging cmake --build 'the build'
-  mv in away; expect 2 "$(run 'the build/main')"; mv away in
+  mv in away; expect 'top: 2' "$(run 'the build/main')"; mv away in
 }
 try -GNinja
 try '-GUnix Makefiles'
@@ -50,7 +61,9 @@ int main() {
   sold::Options options;
   options.input_file = "in/main";
   options.output_file = "out/main";
-  return sold::Check(options) || !sold::Merge(options) || !sold::Check(options) || sold::Report(options).report.find("libbase.so") == std::string::npos;
+  if (sold::Check(options)) return 1;  // there is no output yet
+  if (!sold::Merge(options) || !sold::Check(options)) return 2;
+  return sold::Report(options).report.find("libbase.so") == std::string::npos ? 3 : 0;
 }
 C
 cmake -S api -B api/build "-DCMAKE_PREFIX_PATH=$PWD/the prefix" >/dev/null; cmake --build api/build >/dev/null

@@ -56,6 +56,8 @@ class Machine:
         self.target = target = arguments.target
         self.cc, self.run, self.search = arguments.cc, arguments.run, arguments.search
         self.scratch = scratch
+        self.musl = arguments.loader == "musl"
+        self.sorts_depth_first = arguments.loader not in ("2.17", "2.28")
         self.linkers = []
         for linker in "bfd", "gold", "lld", "mold":
             path = shutil.which(f"{target}-linux-gnu-ld.{linker}")
@@ -133,18 +135,28 @@ class Trial:
             shutil.copy(self.folder / "in/client", self.folder / "out")
         return result, kept
 
-    def compare(self, command: list, merge: subprocess.CompletedProcess, kept: set[str]) -> str:
+    def events_in_any_order(self, command: list) -> tuple[str, ...]:
+        """The beginnings of the lines whose order docs/limits.md says that a merge may change."""
+        if not self.machine.sorts_depth_first:
+            return "start ", "stop "
+        # musl stops a plugin before the program that was linked against its opener.
+        if self.machine.musl and self.closure.plugins and command[0] == "{}/client":
+            return ("stop ",)
         # Under dlopen, glibc also orders destructors by the bindings that happen to have been
         # made. Merged members stop as they would have if the root had been linked.
-        reordered = command[0] == self.machine.host and "relocation dependency" in self.call(
-            ["env", "LD_DEBUG=files", *self.machine.run, command[0], "in/libl0.so"]).stderr
+        if command[0] == self.machine.host and "relocation dependency" in self.call(
+                ["env", "LD_DEBUG=files", *self.machine.run, command[0], "in/libl0.so"]).stderr:
+            return ("stop ",)
+        return ()
+
+    def compare(self, command: list, merge: subprocess.CompletedProcess, kept: set[str]) -> str:
+        events = self.events_in_any_order(command)
 
         def run(side: str) -> tuple[int, list[str]]:
             result = self.call(self.machine.run + [str(word).format(side) for word in command])
             lines = result.stdout.splitlines()
-            if reordered:
-                stops = [line for line in lines if line.startswith("stop ")]
-                lines = [line for line in lines if line not in stops] + sorted(stops)
+            unordered = [line for line in lines if line.startswith(events)]
+            lines = [line for line in lines if line not in unordered] + sorted(unordered)
             # Kept libraries start before all members, so only the members' order counts.
             aside = [line for line in lines if re.fullmatch(r"(start|stop) \w+", line)
                      and line.split()[1] in kept]

@@ -7,11 +7,11 @@ extern "C" int top() {
   cublasLtMatrixLayout_t layout;
   uint64_t rows = 0;
   int devices = 0;
-  printf("%zu %s\n", cublasLtGetVersion(), cudaGetErrorName(cudaGetDeviceCount(&devices)));
+  printf("version: %zu\ndevices: %s\n", cublasLtGetVersion(), cudaGetErrorName(cudaGetDeviceCount(&devices)));
   cublasLtMatrixLayoutCreate(&layout, CUDA_R_8I, 48, 16, 48);
   cublasLtMatrixLayoutGetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_ROWS, &rows, sizeof rows, nullptr);
   return rows + cublasLtMatrixLayoutDestroy(layout);
 }
 C
 stack 'libcublas|libcudart'
-expect 48 "$(tail -n 1 got)"
+printed 'top: 48'

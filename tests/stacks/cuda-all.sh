@@ -14,10 +14,14 @@ extern "C" int top() {
   int value = 0;
   for (auto get : {cublasGetProperty, cudnnGetProperty, cufftGetProperty, cusparseGetProperty, cusolverGetProperty}) {
     get(0, &value);
-    printf("%d ", value);
+    printf("major version: %d\n", value);
   }
   ncclGetVersion(&value);
-  try { far(); } catch (int n) { return value + n; }
+  try {
+    far();
+  } catch (int thrown) {
+    return value + thrown;
+  }
   return 0;
 }
 C

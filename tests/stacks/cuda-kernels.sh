@@ -6,12 +6,18 @@ for n in 1 2; do
     -gencode arch=compute_80,code=sm_80 -gencode 'arch=compute_90,code=[sm_90,compute_90]' -x cu <(echo "__global__ void kernel$n() {}")
 done
 library watch <<'C'
-int printf(const char*, ...);
-struct Wrapper { int magic, version; const unsigned* code; };
-void* __cudaRegisterFatBinary(struct Wrapper* w) { printf("%x\n", *w->code); return w; }
-void __cudaRegisterFunction(void* module, void* host, const char* name) { printf("%s\n", name); }
+#include <stdio.h>
+struct Wrapper {
+  int magic, version;
+  const unsigned* code;
+};
+void* __cudaRegisterFatBinary(struct Wrapper* wrapper) {
+  printf("registered: code with magic %x\n", *wrapper->code);
+  return wrapper;
+}
+void __cudaRegisterFunction(void* module, void* host, const char* name) { printf("kernel: %s\n", name); }
 void __cudaRegisterFatBinaryEnd(void* module) {}
-void __cudaUnregisterFatBinary(void* module) { printf("gone\n"); }
+void __cudaUnregisterFatBinary(void* module) { puts("unregistered"); }
 C
 program -lkernel1 -lkernel2 <<<'int main(void) {}'
 cp in/libwatch.so .

@@ -15,4 +15,4 @@ C
 says ' --add-plugin libcudnn_ops' sold in/libtop.so --dry-run
 read -ra plugins <<<"$(grep -oE -- '--add-plugin libcudnn[^ ,]+' said | xargs)"
 stack libcudnn "${plugins[@]}"
-expect 840 "$(cat got)"
+printed 'top: 840'

@@ -1,7 +1,14 @@
 need hipcc
-echo '#include <hip/hip_runtime.h>
+cat >top.hip <<'C++'
+#include <hip/hip_runtime.h>
+#include <cstdio>
 __global__ void scale(float* x) { *x *= 2; }
-extern "C" int top() { int n = 0; return hipGetDeviceCount(&n) * 100 + n; }' >top.hip
+extern "C" int top() {
+  int devices = 0;
+  printf("status: %d\n", hipGetDeviceCount(&devices));
+  return devices;
+}
+C++
 HIP_PLATFORM=amd hipcc --offload-arch=gfx906 --offload-arch=gfx1030 -fPIC -c top.hip -o top.o
 libraryxx top top.o -lamdhip64 </dev/null
 stack 'libamdhip|libhsa' --report report.csv

@@ -5,7 +5,10 @@ read -ra includes <<<"$(/usr/bin/python3-config --includes)"
 compile c in/dots.so -shared -fPIC "${includes[@]}" -l:libopenblas.so.0 <<'C'
 #include <Python.h>
 double cblas_ddot(int, const double*, int, const double*, int);
-static PyObject* dot(PyObject* self, PyObject* unused) { const double v[] = {1, 2, 3}; return PyFloat_FromDouble(cblas_ddot(3, v, 1, v, 1)); }
+static PyObject* dot(PyObject* self, PyObject* unused) {
+  const double vector[] = {1, 2, 3};
+  return PyFloat_FromDouble(cblas_ddot(3, vector, 1, vector, 1));
+}
 static PyMethodDef methods[] = {{"dot", dot, METH_NOARGS}, {0}};
 static PyModuleDef module = {PyModuleDef_HEAD_INIT, "dots", 0, -1, methods};
 PyMODINIT_FUNC PyInit_dots(void) { return PyModule_Create(&module); }

@@ -3,7 +3,11 @@ need aarch64-linux-gnu-gcc qemu-aarch64
 CC=(aarch64-linux-gnu-gcc) SEARCH=(-L /usr/aarch64-linux-gnu/lib)
 many_libraries
 library kept <<<'__attribute__((aarch64_vector_pcs)) int vector(void) { return 3; }'
-library top -lkept "${PADDING[@]}" -Wl,-z,lazy <<<'__attribute__((aarch64_vector_pcs)) int vector(void); int pad(void); int top(void) { return vector() + pad(); }'
+library top -lkept "${PADDING[@]}" -Wl,-z,lazy <<'C'
+__attribute__((aarch64_vector_pcs)) int vector(void);
+int pad(void);
+int top(void) { return vector() + pad(); }
+C
 caller
 cp in/libkept.so out/
 for page in 4096 16384 65536; do

@@ -9,8 +9,14 @@ integer(4) function base() bind(c)
   read (text, *) base
 end function
 FORTRAN
-library top -lbase <<<'int base(void); int top(void) { base(); return base(); }'
+library top -lbase <<'C'
+int base(void);
+int top(void) {
+  base();
+  return base();
+}
+C
 caller
 both_ways
 as_program --include-so libgfortran --include-so libquadmath
-expect 12 "$(cat got)"
+printed 'top: 12'

@@ -16,4 +16,4 @@ int top(void) {
 C
 caller
 as_program
-expect 1000 "$(cat got)"
+printed 'top: 1000'

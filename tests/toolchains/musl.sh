@@ -1,18 +1,34 @@
-# musl starts libraries in another order, ignores versions, and has no IFUNC to enter the runtime by.
-need musl-gcc
-CC=(musl-gcc)
-part() { library "$1" "${@:3}" <<<"$(announce "$1") $2"; }
-part base '__thread int count = 3; const char* word = "word"; int base(void) { return count++; }'
-part left '' -lbase; part right '' -lbase; part plugin 'int plugin(void) { return 20; }' -lright
-part top 'void *dlopen(const char*, int), *dlsym(void*, const char*); int base(void);
-  int top(void) { return base() + ((int (*)(void))dlsym(dlopen("libplugin.so", 2), "plugin"))(); }' -lleft -lright
+# musl starts libraries in another order, and has no IFUNC to enter the runtime by.
+under musl
+part() { library "$@" <<<"$(announce "$1")"$'\n'"$(cat)"; }
+part base <<'C'
+__thread int count = 3;
+const char* word = "word";
+int base(void) { return count++; }
+C
+part left -lbase </dev/null
+part right -lbase </dev/null
+part plugin -lright <<<'int plugin(void) { return 20; }'
+part top -lleft -lright <<'C'
+#include <dlfcn.h>
+int base(void);
+int top(void) {
+  int (*plugin)(void) = dlsym(dlopen("libplugin.so", RTLD_NOW), "plugin");
+  return base() + plugin();
+}
+C
 for mode in -pie -no-pie; do
-  program $mode -ltop -lbase <<<'#include <stdio.h>
-    extern const char* word; __thread int own = 2; int top(void); int main(void) { fprintf(stdout, "%d %s %d\n", top(), word, own); }'
-  merge in/main -o out/main --add-plugin libplugin.so; same
+  program $mode -ltop -lbase <<'C'
+#include <stdio.h>
+extern const char* word;
+__thread int own = 2;
+int top(void);
+int main(void) { fprintf(stdout, "top: %d\nword: %s\nown: %d\n", top(), word, own); }
+C
+  as_program --add-plugin libplugin.so
   caller $mode
   as_library top --add-plugin libplugin.so
 done
-many_libraries
+many_libraries 40
 caller "${PADDING[@]}"
 refuses 'with musl they cannot be packed' in/main

@@ -8,7 +8,7 @@ pub extern "C" fn base() -> i32 {
     std::thread::spawn(|| COUNT.with(|n| n.get())).join().unwrap() + caught as i32
 }
 RUST
-library top -lbase <<<'int base(void); int top(void) { return base(); }'
+top_calls_base
 caller
 both_ways
-expect 2 "$(cat got)"
+printed 'top: 2'

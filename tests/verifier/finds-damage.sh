@@ -1,8 +1,18 @@
 # Seeded changes to single loaded bytes are caught, in a library and in a packed program.
 many_libraries
 echo 'B1 { global: *; };' >base.map
-libraryxx base -Wl,--version-script=base.map <<<'extern "C" { __thread const char* note = "note"; int base() { if (!*note) throw 1; return *note; } }'
-library top -lbase -ldl <<<'void* dlopen(const char*, int); int base(void); int top(void) { return base() + !dlopen(0, 1); }'
+libraryxx base -Wl,--version-script=base.map <<'C++'
+__thread const char* note = "note";
+extern "C" int base() {
+  if (!*note) throw 1;
+  return *note;
+}
+C++
+library top -lbase -ldl <<'C'
+#include <dlfcn.h>
+int base(void);
+int top(void) { return base() + !dlopen(0, RTLD_LAZY); }
+C
 caller "${PADDING[@]:20}"
 for root in libtop.so main; do
   merge in/$root -o good

@@ -1,6 +1,9 @@
 # A failure names the member, the place, and what was expected and found.
 library base <<<'const char* base(void) { return "a needle"; }'
-library top -lbase <<<'const char* base(void); int top(void) { return *base(); }'
+library top -lbase <<'C'
+const char* base(void);
+int top(void) { return *base(); }
+C
 merge in/libtop.so -o good.so
 sed 's/a needle/a noodle/' good.so >bad.so
 not sold --check-only -i in/libtop.so -o bad.so 2>said

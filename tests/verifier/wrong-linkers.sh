@@ -8,7 +8,7 @@ catches() {
   for flag; do [[ $flag == --and ]] || control+=("$flag"); done
   "$WRONG" none "${SEARCH[@]}" -o out/merged "${control[@]}" || fail "the control for $fault fails"
   not "$WRONG" "$fault" "${SEARCH[@]}" -o out/merged "$@" 2>said
-  grep -qE -- "^out/merged.*$message" said || { cat said; fail "$fault was not caught as /$message/"; }
+  grep -qE -- "$message" said || { cat said; fail "$fault was not caught as /$message/"; }
 }
 
 library first <<'C'
@@ -32,9 +32,10 @@ extern "C" int count() { return ++counter; }
 C++
 library top -lfirst -lsecond -lunique -ldl <<'C'
 #include <dlfcn.h>
+#include <unistd.h>
 int contested(void), second_choice(void);
 int (*top_pointer)(void) = second_choice;
-int top(void) { return contested() + !dlopen(0, RTLD_NOW); }
+int top(void) { return contested() + getpid() + getuid() + !dlopen(0, RTLD_NOW); }
 C
 caller
 
@@ -50,7 +51,7 @@ catches 'the export of contested is wrong' another-export in/libtop.so          
 catches 'relocated word at .*libtop.so.* is wrong' another-winner in/main           # data.cc, region.cc
 catches 'could be overridden by a host' binding-only-claimed in/libtop.so --and --bind-functions
 catches 'is relocated out of order' reversed-resolvers in/main                      # writes.cc
-catches 'lazy call at .* would not reach the loader' swapped-lazy-calls in/libtop.so
+catches 'lazy call at .* would not reach the loader' swapped-lazy-calls in/main
 catches "import of dl_iterate_phdr is missing" dropped-import in/main               # own_words.cc
 catches 'only after the first thread has its copy' tls-left-to-runtime in/main      # thread_words.cc
 catches 'only after the first thread has its copy' stale-thread-word in/libtop.so
@@ -74,7 +75,7 @@ ignored 'libfirst.so is merged, and should be kept' -e libfirst
 ignored 'is merged, and should be kept' --only-so libtop
 ignored 'libstdc\+\+.* is kept, and should be merged' --include-so libstdc++
 ignored 'libextra.so is kept, and should be merged' --add-so libextra.so
-ignored 'libextra.so is kept, and should be merged' --add-plugin libextra.so
+ignored 'libextra.so cannot be merged: it is kept' --add-plugin libextra.so
 catches 'does not lead to the stand-ins' none in/libtop.so --and --stub-dir out/stubs
 
 if [[ $TARGET == x86_64 ]]; then

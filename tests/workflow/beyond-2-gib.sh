@@ -1,10 +1,31 @@
 # Exceptions cross 2.7 GiB of addresses, zeros take no room, and past the index's reach it refuses.
 libraryxx part0 <<<'void part0() { throw 7; }'
 for n in $(seq 6); do
-  libraryxx "part$n" "-lpart$((n - 1))" <<<"static volatile char zeros[900 << 20]; void part$((n - 1))();
-    void part$n() { struct Guard { ~Guard() { zeros[5] = 1; } } guard; part$((n - 1))(); }"
+  libraryxx "part$n" "-lpart$((n - 1))" <<C++
+static volatile char zeros[900 << 20];
+namespace {
+struct Guard {
+  ~Guard() { zeros[5] = 1; }
+};
+}
+void part$((n - 1))();
+void part$n() {
+  Guard guard;
+  part$((n - 1))();
+}
+C++
 done
-programxx -lpart3 <<<'extern "C" int puts(const char*); void part3(); int main() { try { part3(); } catch (int) { puts("caught"); } }'
+programxx -lpart3 <<'C++'
+#include <cstdio>
+void part3();
+int main() {
+  try {
+    part3();
+  } catch (int thrown) {
+    printf("caught: %d\n", thrown);
+  }
+}
+C++
 as_program
 as_library part3
 (($(cat out/main out/libpart3.so | wc -c) < 2000000))

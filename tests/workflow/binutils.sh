@@ -1,8 +1,15 @@
 # Linkers, readers and editors take a merged file as they take any other.
 need llvm-strip patchelf eu-elflint ld.lld ld.mold
 many_libraries
-library base <<<'__attribute__((section(".custom"))) const char custom[] = "custom"; __thread int n = 1; int base(void) { return n + *custom; }'
-library top -lbase "${PADDING[@]}" <<<'int base(void), pad(void); int top(void) { return base() + pad(); }'
+library base <<'C'
+__attribute__((section(".custom"))) const char custom[] = "custom";
+__thread int count = 1;
+int base(void) { return count + *custom; }
+C
+library top -lbase "${PADDING[@]}" <<'C'
+int base(void), pad(void);
+int top(void) { return base() + pad(); }
+C
 for mode in -pie -no-pie; do
   caller $mode
   for edit in strip llvm-strip objcopy 'patchelf --set-rpath $ORIGIN:/a/much/longer/run/path'; do
@@ -13,7 +20,7 @@ done
 merge in/libtop.so -o out/libtop.so
 mv in away
 for linker in bfd gold lld mold; do
-  compile c out/client -fuse-ld=$linker -Lout -ltop <<<'int printf(const char*, ...), top(void); int main(void) { printf("%d\n", top()); }'
+  compile c out/client -fuse-ld=$linker -Lout -ltop <<<"$CALLER"
   out/client | diff want -
 done
 mv away in

@@ -1,10 +1,23 @@
 # Backtraces go through members without frame pointers, and name private functions.
 need gdb valgrind
 many_libraries
-library base -O2 -fomit-frame-pointer -fno-optimize-sibling-calls <<<'void* malloc(unsigned long); void abort(void);
-  static __attribute__((noinline)) int inner(void) { void* volatile lost = malloc(9); lost = 0; abort(); } int base(void) { return inner() + 1; }'
-library middle -O2 -s -lbase <<<'int base(void); int middle(void) { return base() + 1; }'
-library top -O2 -lmiddle "${PADDING[@]}" <<<'int middle(void); int top(void) { return middle() + 1; }'
+library base -O2 -fomit-frame-pointer -fno-optimize-sibling-calls <<'C'
+#include <stdlib.h>
+static __attribute__((noinline)) int inner(void) {
+  void* volatile lost = malloc(9);
+  lost = 0;
+  abort();
+}
+int base(void) { return inner() + 1; }
+C
+library middle -O2 -s -lbase <<'C'
+int base(void);
+int middle(void) { return base() + 1; }
+C
+library top -O2 -lmiddle "${PADDING[@]}" <<'C'
+int middle(void);
+int top(void) { return middle() + 1; }
+C
 caller
 traces() {
   gdb -nx -batch -ex run -ex bt out/main 2>&1 | sed -nE 's/^#[0-9]+ +(0x[0-9a-f]+ in )?([^ .]+).*/\2/p' | xargs >trace

@@ -12,6 +12,9 @@ merge in/libtop.so -o out/libtop.so -e libone -e libtwo --fatal-warnings
 
 echo 'NEW { global: one; };' >new.map; echo 'OLD { global: one; };' >old.map
 library one -Wl,--version-script=new.map <<<'int one;'
-library top -lone <<<'extern int one; int* top = &one;'
+library top -lone <<'C'
+extern int one;
+int* top = &one;
+C
 library one -Wl,--version-script=old.map <<<'int one;'
 refuses 'version NEW not found' in/libtop.so

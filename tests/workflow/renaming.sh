@@ -1,14 +1,14 @@
 simple_closure
 printf 'base\tbase_v2\r\ntop top_v2\r\n' >names
 merge in/libtop.so -o out/libtop.so --rename-mapping-file names
-compile c out/main out/libtop.so <<<'int printf(const char*, ...), top_v2(void); int main(void) { printf("%d", top_v2()); }'
-expect 42 "$(out/main)"
+compile c out/main out/libtop.so -Dtop=top_v2 <<<"$CALLER"
+expect 'top: 42' "$(out/main)"
 never_says ' (base|top)$' nm -D out/libtop.so
 
 for name in base top; do "$(dirname "$SOLD")/renamer" in/lib$name.so --output out/lib$name.so --rename-mapping-file names --check-output; done
 says 'U base_v2' nm -D out/libtop.so
 says 'NEEDED.*libbase.so' readelf -d out/libtop.so
-expect 42 "$(out/main)"
+expect 'top: 42' "$(out/main)"
 
 printf 'base same\n\ntop same\n' >names
 refuses 'collide on same' in/libtop.so --rename-mapping-file names

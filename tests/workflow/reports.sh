@@ -1,7 +1,13 @@
 library base <<<'int base(void) { return 1; }'
 compile c 'in/odd.so' -shared -fPIC -Wl,-soname,$'=odd"\e[1m.so' <<<'int odd;'
 ln -s odd.so $'in/=odd"\e[1m.so'
-libraryxx top -lbase -l:odd.so <<<'extern "C" int base(); namespace n { int twice(int x) { return x * base(); } } extern "C" int top() { return n::twice(2); }'
+libraryxx top -lbase -l:odd.so <<'C++'
+extern "C" int base();
+namespace n {
+int twice(int x) { return x * base(); }
+}
+extern "C" int top() { return n::twice(2); }
+C++
 
 sold in/libtop.so -o out/libtop.so --dry-run >tree
 expect '' "$(ls out)"

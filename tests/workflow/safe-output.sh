@@ -1,5 +1,8 @@
-library base <<<'const char big[1 << 22] = {1}; int base(void) { return big[0]; }'
-library top -lbase <<<'int base(void); int top(void) { return base(); }'
+library base <<'C'
+const char big[1 << 22] = {1};
+int base(void) { return big[0]; }
+C
+top_calls_base
 caller
 
 # The same bytes from any folder, under any name, with any number of threads; and its own build id.
@@ -32,4 +35,4 @@ done
 
 merge in/libtop.so -o in/libtop.so
 rm in/libbase.so
-expect 1 "$(in/main)"
+expect 'top: 1' "$(in/main)"

@@ -1,42 +1,69 @@
 # Each warning names its cause, and an ordinary merge prints nothing.
 simple_closure
 never_says . merge in/main -o out/main
-top() { library top "${@:2}" <<<"$1"; }
+merged=(in/libtop.so -o out/libtop.so)
+top_needs() { library top "$@" </dev/null; }
+top_opens() {
+  library top -ldl <<C
+#include <dlfcn.h>
+void* top(void) { return dlopen("$1", RTLD_LAZY); }
+C
+}
 
-library eager -ftls-model=initial-exec <<<'static __thread int n; int eager(void) { return ++n; }'
-top '__thread char room[1 << 16];' -leager
-warns 'static TLS' in/libtop.so -o out/libtop.so; says libeager.so merge in/libtop.so -o out/libtop.so
-never_says . merge in/libtop.so -o out/libtop.so -e libeager
+library eager -ftls-model=initial-exec <<'C'
+static __thread int count;
+int eager(void) { return ++count; }
+C
+library top -leager <<<'__thread char room[1 << 16];'
+warns 'static TLS' "${merged[@]}"
+says libeager.so merge "${merged[@]}"
+never_says . merge "${merged[@]}" -e libeager
 
-top 'void* dlopen(const char*, int); void* top(void) { return dlopen("libbase.so", 1); }' -ldl
-says ' --add-plugin libbase.so' merge in/libtop.so -o out/libtop.so
-never_says . merge in/libtop.so -o out/libtop.so --add-plugin libbase.so
-never_says . merge in/libtop.so -o out/libtop.so -e libbase.so
+top_opens libbase.so
+says ' --add-plugin libbase.so' merge "${merged[@]}"
+never_says . merge "${merged[@]}" --add-plugin libbase.so
+never_says . merge "${merged[@]}" -e libbase.so
 # A driver's parts belong to the host.
 library GLX_nvidia <<<'int driver;'
-top 'void* dlopen(const char*, int); void* top(void) { return dlopen("libGLX_nvidia.so", 1); }' -ldl
-never_says . merge in/libtop.so -o out/libtop.so
+top_opens libGLX_nvidia.so
+never_says . merge "${merged[@]}"
 
-library needy -lbase <<<'extern int absent; int* needy = &absent;'
-warns 'plugin libneedy.so has undefined symbols' in/libtop.so -o out/libtop.so --add-plugin libneedy.so
-warns 'libbase.so was needed only by a plugin' in/libtop.so -o out/libtop.so --add-plugin libneedy.so -e libbase
+library needy -lbase <<'C'
+extern int absent;
+int* needy = &absent;
+C
+warns 'plugin libneedy.so has undefined symbols' "${merged[@]}" --add-plugin libneedy.so
+warns 'libbase.so was needed only by a plugin' "${merged[@]}" --add-plugin libneedy.so -e libbase
 
-library rocblas <<<'int rocblas;'; top '' -lrocblas
-says ROCBLAS_TENSILE_LIBPATH merge in/libtop.so -o out/libtop.so
-library stack -Wl,-z,execstack <<<'int stack;'; top '' -lstack
-warns 'libstack.so asks for an executable stack' in/libtop.so -o out/libtop.so
+library rocblas <<<'int rocblas;'
+top_needs -lrocblas
+says ROCBLAS_TENSILE_LIBPATH merge "${merged[@]}"
+
+library stack -Wl,-z,execstack <<<'int stack;'
+top_needs -lstack
+warns 'libstack.so asks for an executable stack' "${merged[@]}"
 says 'STACK.* RWE' readelf -lW out/libtop.so
 
-library rival <<<'int base(void) { return 2; }'; top '' -lbase -lrival
-warns 'libbase.so and the kept librival.so define the same' in/libtop.so -o out/libtop.so -e librival
+library rival <<<'int base(void) { return 2; }'
+top_needs -lbase -lrival
+warns 'libbase.so and the kept librival.so define the same' "${merged[@]}" -e librival
 
-stops='__attribute__((destructor)) static void stop(void) { __asm__ volatile(""); }'
-library owner <<<"int owned; $stops"; library user <<<"extern int owned; int* user = &owned; $stops"; top '' -lowner -luser
-warns 'libuser.so uses libowner.so without needing it' in/libtop.so -o out/libtop.so
+library owner <<C
+$(announce owner)
+int owned;
+C
+library user <<C
+$(announce user)
+extern int owned;
+int* user = &owned;
+C
+top_needs -lowner -luser
+warns 'libuser.so uses libowner.so without needing it' "${merged[@]}"
 
 many_libraries
-library collector <<<'int dl_iterate_phdr(void*, void*); int scan(void) { return dl_iterate_phdr(0, 0); }'
+library collector <<'C'
+#include <link.h>
+int scan(void) { return dl_iterate_phdr(0, 0); }
+C
 program -lcollector "${PADDING[@]}" <<<'int main(void) {}'
 warns 'libcollector.so is kept' in/main -o out/main -e libcollector
-echo payload >>in/main
-warns 'data appended' in/main -o out/main

@@ -1,0 +1,14 @@
+# An absolute symbol does not move with its library.
+if is_musl || is_glibc_before 2.28; then skip "this loader adds the bias to absolute symbols"; fi
+library base <<'C'
+__asm__(".globl magic\n.type magic, %object\n.set magic, 0x1234");
+C
+library top -lbase <<'C'
+extern char magic[];
+char* volatile pointer = magic;
+int top(void) { return (long)pointer; }
+C
+caller
+both_ways
+as_library top --export=root
+printed "top: $((0x1234))"
