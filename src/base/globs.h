@@ -1,32 +1,45 @@
 // A set of symbol names and shell patterns.
+//
+// An export list may have thousands of patterns, and a closure a million symbols, so trying each
+// pattern on each name would take minutes. Nearly every pattern has a stretch of plain text that a
+// name must contain: *foo*bar* has "foo" and "bar". One such stretch of each pattern goes into a
+// trie, and a name is tried only against the patterns whose stretch occurs in it.
 #pragma once
 
-#include <llvm/ADT/StringSet.h>
-#include <llvm/Support/GlobPattern.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringMap.h>
 
-#include <list>
 #include <string>
 #include <vector>
 
-#include "base/error.h"
+#include "base/glob.h"
 
 namespace sold {
 
 class Globs {
  public:
-  Error Add(const std::string& pattern);
+  static Expected<Globs> Create(const std::vector<std::string>& entries);
+
   bool Matches(std::string_view name) const;
+  // Sets matched[i] for each entry i that matches.
+  void MarkMatches(std::string_view name, std::vector<bool>& matched) const;
 
  private:
-  llvm::StringSet<> names_;       // thousands of plain names cost one lookup
-  std::list<std::string> texts_;  // the patterns point into these
-  std::vector<llvm::GlobPattern> patterns_;
+  struct Pattern {
+    Glob glob;
+    size_t entry;
+  };
+
+  void IndexPatterns();
+  // Calls `visit` with the patterns that might match, until it returns true.
+  bool AnyCandidate(std::string_view name, llvm::function_ref<bool(const Pattern&)> visit) const;
+
+  llvm::StringMap<llvm::SmallVector<size_t, 1>> names_;  // the plain names, with their entries
+  std::vector<Pattern> patterns_;
+  // The trie. Node 0 is its root, and has the patterns without any plain text.
+  llvm::DenseMap<uint64_t, uint32_t> children_;  // by node << 8 | letter
+  std::vector<std::vector<uint32_t>> patterns_at_node_ = {{}};
 };
-
-Expected<Globs> MakeGlobs(const std::vector<std::string>& patterns);
-
-inline bool IsPattern(std::string_view text) {
-  return text.find_first_of("*?[") != std::string_view::npos;
-}
 
 }  // namespace sold

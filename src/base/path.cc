@@ -8,18 +8,23 @@ namespace sold {
 
 namespace fs = std::filesystem;
 
-std::string FileName(std::string_view path) {
-  return std::string(path.substr(path.rfind('/') + 1));
-}
+std::string FileName(std::string_view path) { return fs::path(path).filename(); }
 
 std::string FolderOf(std::string_view path) {
-  const size_t slash = path.rfind('/');
-  if (slash == std::string_view::npos) return ".";
-  return std::string(path.substr(0, std::max<size_t>(slash, 1)));
+  const fs::path folder = fs::path(path).parent_path();
+  return folder.empty() ? "." : folder;
 }
 
 std::string JoinPath(std::string_view folder, std::string_view name) {
-  return Cat(folder, folder.empty() || EndsWith(folder, "/") ? "" : "/", name);
+  return fs::path(folder) / name;
+}
+
+std::string NormalPath(const std::string& path) { return fs::path(path).lexically_normal(); }
+
+std::string AbsolutePath(const std::string& path) {
+  std::error_code no_working_folder;
+  const std::string absolute = fs::absolute(path, no_working_folder);
+  return no_working_folder ? path : absolute;
 }
 
 std::string RealPath(const std::string& path) {
@@ -29,6 +34,25 @@ std::string RealPath(const std::string& path) {
   std::string text = error ? absolute.lexically_normal() : real;
   if (text.size() > 1 && text.back() == '/') text.pop_back();
   return text;
+}
+
+std::string RealEntry(const std::string& path) {
+  return JoinPath(RealPath(FolderOf(path)), FileName(path));
+}
+
+std::optional<std::string> ReadLink(const std::string& path) {
+  std::error_code not_a_link;
+  const std::string target = fs::read_symlink(path, not_a_link);
+  return not_a_link ? std::nullopt : std::optional(target);
+}
+
+std::vector<std::string> FileNamesIn(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+    names.push_back(at->path().filename());
+  }
+  return names;
 }
 
 std::string RelativePath(const std::string& to, const std::string& from) {
@@ -55,16 +79,15 @@ std::string ResolveInSysroot(const std::string& path, const std::string& sysroot
       if (!confined || resolved != sysroot) resolved = FolderOf(resolved);
       continue;
     }
-    std::error_code not_a_link;
-    const std::string target = fs::read_symlink(JoinPath(resolved, part), not_a_link);
-    if (not_a_link) {
+    const std::optional<std::string> target = ReadLink(JoinPath(resolved, part));
+    if (!target) {
       resolved = JoinPath(resolved, part);
       continue;
     }
     if (++links > kMostLinks) return "";
     confined = IsWithin(resolved, sysroot);
-    if (StartsWith(target, "/")) resolved = confined ? sysroot : "/";
-    const std::vector<std::string> parts = Split(target, "/");
+    if (StartsWith(*target, "/")) resolved = confined ? sysroot : "/";
+    const std::vector<std::string> parts = Split(*target, "/");
     pending.insert(pending.begin(), parts.begin(), parts.end());
   }
   return confined ? resolved : path;

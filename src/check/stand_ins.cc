@@ -1,7 +1,7 @@
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSet.h>
 
-#include <filesystem>
-
+#include "base/path.h"
 #include "check/checks.h"
 #include "elf/dynamic.h"
 
@@ -9,9 +9,7 @@ namespace sold::check {
 namespace {
 
 // Where the merged file is, or will be once it is installed.
-std::string PlaceOfOutput(const Options& options) {
-  return JoinPath(RealPath(FolderOf(options.output_file)), FileName(options.output_file));
-}
+std::string PlaceOfOutput(const Options& options) { return RealEntry(options.output_file); }
 
 // The members that outside files can name. The output answers to the root's name, and to its own.
 std::map<std::string, const Library*> MembersByStandIn(const Subject& subject,
@@ -28,8 +26,7 @@ std::map<std::string, const Library*> MembersByStandIn(const Subject& subject,
 }
 
 Error CheckLink(const Options& options, const StandIn& stand_in) {
-  const std::string leads_to =
-      (std::filesystem::path(FolderOf(stand_in.path)) / stand_in.link_target).lexically_normal();
+  const std::string leads_to = NormalPath(JoinPath(FolderOf(stand_in.path), stand_in.link_target));
   // --check-only may be given the merged file through a link of its own.
   if (!stand_in.link_target.empty() &&
       (leads_to == PlaceOfOutput(options) || leads_to == RealPath(options.output_file))) {
@@ -79,8 +76,7 @@ std::vector<StandIn> ReadStandIns(const Subject& subject, const Options& options
       llvm::consumeError(file.takeError());
       continue;
     }
-    std::error_code not_a_link;
-    const std::string target = std::filesystem::read_symlink(path, not_a_link);
+    const std::string target = ReadLink(path).value_or("");
     stand_ins.push_back(
         {path, target, subject.closure.is_program() ? (*file)->bytes().vec() : Buffer()});
   }

@@ -157,7 +157,7 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_
   auto manifest = ReadManifest(*subject->merged);
   if (!manifest) return About(name, manifest.takeError());
   subject->manifest = std::move(*manifest);
-  ASSIGN_OR_RETURN(subject->export_list, MakeGlobs(subject->manifest.options.export_list));
+  ASSIGN_OR_RETURN(subject->export_list, Globs::Create(subject->manifest.options.export_list));
   ASSIGN_OR_RETURN(subject->closure, LoadOriginals(options, add_as_stored, subject->manifest));
   RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
   RETURN_IF_ERROR(About(name, CheckClaims(*subject)));

@@ -75,7 +75,7 @@ class SymbolChecker {
       return value;
     }
     const std::optional<StubMeaning> stub =
-        ReadStub(*subject_.closure.target, merged_.BytesFrom(value.offset), value.offset, 0);
+        subject_.closure.target->stub_reader.Read(merged_.BytesFrom(value.offset), value.offset, 0);
     for (const SoldStep& step : subject_.runtime.steps) {
       if (stub && stub->kind == StubMeaning::kJump && step.kind == kSoldStepResolve &&
           step.place == stub->to) {

@@ -166,12 +166,14 @@ Error Writes::CheckStubs(Accounted& accounted) {
     if ((load.p_flags & PF_X) == 0 || load.p_vaddr < subject_.manifest.members.back().addresses.end)
       continue;
     accounted.push_back(MemoryRange(load));
-    const bool has_header = ReadStub(target, merged.Contents(load), load.p_vaddr, got).has_value();
-    constexpr uint64_t kHeaderSize = 32;
-    if (!has_header && !AllZero(merged.Contents(load).take_front(kHeaderSize)))
+    const bool has_header =
+        target.stub_reader.Read(merged.Contents(load), load.p_vaddr, got).has_value();
+
+    if (!has_header && !AllZero(merged.Contents(load).take_front(target.plt.header_size)))
       return Fail("the stubs' header is damaged");
-    for (uint64_t at = load.p_vaddr + kHeaderSize; at < MemoryRange(load).end;) {
-      const std::optional<StubMeaning> stub = ReadStub(target, merged.BytesFrom(at), at, got);
+    for (uint64_t at = load.p_vaddr + target.plt.header_size; at < MemoryRange(load).end;) {
+      const std::optional<StubMeaning> stub =
+          target.stub_reader.Read(merged.BytesFrom(at), at, got);
       if (stub && stub->kind == StubMeaning::kJump && Outside(stub->to) != nullptr) {
         jumps_.emplace_back(at, stub->to);
         slots_.push_back(stub->to);

@@ -18,9 +18,6 @@ struct CommandLine {
   bool time = false;
 };
 
-Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& arguments);
-
-// The long names, without their dashes.
-std::vector<std::string> FlagNames();
+Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& words);
 
 }  // namespace sold

@@ -1,63 +1,45 @@
 #include "cli/help.h"
 
+#include <llvm/Support/Format.h>
+
+#include "cli/flags.h"
 #include "closure/kept.h"
 
 namespace sold {
 namespace {
 
-constexpr std::string_view kFlags = R"(usage: sold [-i] INPUT -o OUTPUT [FLAG...]
-Merges an ELF library or program with the libraries that it needs. Flags marked + may repeat.
+std::string Spelling(const Flag& flag) {
+  return Cat(flag.letter != '\0' ? Cat("-", flag.letter, ", ") : "", "--", flag.name,
+             flag.value.empty() ? "" : " ", flag.value);
+}
 
-  -i, --input-file FILE        the root: a shared library or a program
-  -o, --output-file FILE       may be the input
-  --check-output               verify the output before installing it
-Finding libraries
-  -L, --library-path DIR     + also search here
-  --custom-library-path DIR  + search here, in place of DT_RPATH and the system's folders
-  --sysroot DIR                resolve paths within another root
-Choosing libraries
-  -e, --exclude-so PREFIX    + keep libraries whose soname starts so
-  --exclude-dir DIR          + keep the libraries in this folder
-  --include-so PREFIX        + merge a library that is kept by default
-  --only-so PREFIX           + merge only these
-  --add-so NAME              + add a library as if the root needed it
-  --add-so-if-exists NAME    + the same, if it is installed
-  --add-plugin NAME          + merge a library that members open with dlopen
-Symbols
-  --export=all|root            export all members' symbols (default), or the root's alone
-  --export-list FILE           export those that match the file's names and globs
-  --rename-mapping-file FILE   rename symbols; each line is "old new"
-  --bind-functions             bind a library's calls among members at merge time
-  --no-undefined               fail on symbols that nothing defines
-  --allow-undefined GLOB     + except for these
-The output
-  --soname NAME, --runpath PATH      override the root's
-  --exclude-runpath-contains TEXT  + drop such entries from the run path
-  --exclude-from-init PREFIX       + leave out a member's constructors
-  --exclude-from-fini PREFIX       + leave out its destructors
-  --fixed-address              start faster, without address randomisation
-  --strip                      leave out what only debuggers need
-  --stub-dir DIR               write stand-ins for the members, for outside files that name them
-  --report FILE.json|FILE.csv  describe the merge
-  --depfile FILE               list the inputs for Make or Ninja
-  --section-headers, --delete-unused-DT_STRTAB   accepted; always so
-Other commands
-  --check-only                 verify an existing OUTPUT against INPUT
-  --dry-run                    show what would be merged and kept, and why
-  --explain SYMBOL             show who defines a symbol, who uses it, and who wins
-  --list MERGED                show a merged file's manifest
-  --locate ADDRESS MERGED      name the member, original address and symbol
-Running
-  --fatal-warnings, --verbose, --time, --threads N, -h, --help, --version
-
-Kept by default, with whatever they need:
-)";
+std::string DescribeGroup(const FlagGroup& group) {
+  constexpr unsigned kFirstColumn = 32;
+  std::vector<std::string> without_help;
+  std::string lines;
+  for (const Flag& flag : group.flags) {
+    // The input is a list only so that a second one can be refused.
+    const bool repeats = flag.repeats() && flag.field != Flag::Field(&Arguments::inputs);
+    if (flag.help.empty()) {
+      without_help.push_back(Spelling(flag));
+    } else {
+      lines += Cat("  ", llvm::left_justify(Spelling(flag), kFirstColumn), repeats ? "+ " : "  ",
+                   flag.help, "\n");
+    }
+  }
+  return Cat(group.heading, without_help.empty() ? "" : " ", Join(without_help, ", "), "\n", lines);
+}
 
 }  // namespace
 
 std::string SoldHelp() {
   constexpr size_t kWidth = 96;
-  std::string help(kFlags);
+  std::string help =
+      "usage: sold [-i] INPUT -o OUTPUT [FLAG...]\n"
+      "Merges an ELF library or program with the libraries that it needs. Flags marked + may "
+      "repeat.\n";
+  for (const FlagGroup& group : FlagGroups()) help += DescribeGroup(group);
+  help += "\nKept by default, with whatever they need:\n";
   for (const KeptFamily& family : KeptFamilies()) {
     std::string line = Cat("  ", family.reason, ":");
     for (const std::string& name : Split(family.names, " ")) {

@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "base/globs.h"
+#include "base/glob.h"
 #include "base/text_file.h"
 
 namespace sold {
@@ -37,7 +37,7 @@ Expected<std::vector<std::string>> ReadExportList(const std::string& path) {
         return Fail(where, ": '", word, "' is not a symbol's name or a pattern",
                     Detail("hint", "list one on each line, without quotes or punctuation"));
       }
-      if (IsPattern(word)) RETURN_IF_ERROR(About(where, MakeGlobs({word}).takeError()));
+      if (IsPattern(word)) RETURN_IF_ERROR(About(where, Glob::Parse(word).takeError()));
       list.push_back(word);
     }
   }

@@ -60,18 +60,14 @@ class Adviser {
   }
 
   void ExportListEntries() {
+    const std::vector<std::string>& list = bindings_.export_rule.list;
+    std::vector<bool> matched(list.size());
+    for (const Offer& offer : list.empty() ? ArrayRef<Offer>() : bindings_.exports.all())
+      bindings_.export_rule.globs.MarkMatches(index_.Name(index_.NameOf(offer.definition)),
+                                              matched);
     std::vector<std::string> idle;
-    for (const std::string& entry : bindings_.export_rule.list) {
-      const std::optional<NameId> name = index_.Find(entry);
-      if (name && !bindings_.exports.Of(*name).empty()) continue;
-      const Globs pattern = llvm::cantFail(MakeGlobs({entry}));
-      if (IsPattern(entry) && llvm::any_of(bindings_.exports.all(), [&](const Offer& offer) {
-            return pattern.Matches(index_.Name(index_.NameOf(offer.definition)));
-          })) {
-        continue;
-      }
-      idle.push_back(entry);
-    }
+    for (size_t i = 0; i < list.size(); ++i)
+      if (!matched[i]) idle.push_back(list[i]);
     if (!idle.empty())
       Warn(options_.export_list, ": nothing to export matches ", JoinSome(idle, 8));
     if (!options_.export_list.empty() && bindings_.export_rule.list.empty())

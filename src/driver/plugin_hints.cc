@@ -2,7 +2,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <cstring>
-#include <filesystem>
 #include <set>
 
 #include "base/path.h"
@@ -66,10 +65,8 @@ std::set<std::string> NamesIn(const Library& member) {
   }
   for (const auto& [owner, prefix] : kCompanions) {
     if (!StartsWith(member.name, owner)) continue;
-    std::error_code error;
-    for (std::filesystem::directory_iterator at(member.origin, error), end; !error && at != end;
-         at.increment(error)) {
-      if (StartsWith(at->path().filename().native(), prefix)) names.insert(at->path().filename());
+    for (const std::string& name : FileNamesIn(member.origin)) {
+      if (StartsWith(name, prefix)) names.insert(name);
     }
   }
   return names;

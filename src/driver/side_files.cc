@@ -1,6 +1,5 @@
 #include "driver/side_files.h"
 
-#include <filesystem>
 #include <set>
 
 #include "base/path.h"
@@ -13,11 +12,6 @@ bool HasExtension(const std::string& path, llvm::StringRef extension) {
   return EndsWith(llvm::StringRef(path).lower(), extension);
 }
 
-// The entry that a rename onto `path` would replace: a link is replaced, not followed.
-std::string Entry(const std::string& path) {
-  return JoinPath(RealPath(FolderOf(path)), FileName(path));
-}
-
 Error AddText(const std::string& path, const std::string& text, Installation& installation) {
   ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, StageFile(path, BytesOf(text), 0644));
   installation.files.push_back(std::move(file));
@@ -26,9 +20,7 @@ Error AddText(const std::string& path, const std::string& text, Installation& in
 
 // After a merge in place, an earlier stand-in leads to the root. Writing it again changes nothing.
 bool IsThereAlready(const StandIn& stand_in) {
-  std::error_code not_a_link;
-  return !stand_in.link_target.empty() &&
-         std::filesystem::read_symlink(stand_in.path, not_a_link) == stand_in.link_target;
+  return ReadLink(stand_in.path) == stand_in.link_target;
 }
 
 }  // namespace
@@ -55,8 +47,8 @@ Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
                         const InputFiles& inputs) {
   std::set<std::string> taken;
   const auto take = [&](const std::string& path) {
-    return taken.insert(Entry(path)).second ? Ok()
-                                            : Fail(path, ": is given for two different files");
+    return taken.insert(RealEntry(path)).second ? Ok()
+                                                : Fail(path, ": is given for two different files");
   };
   for (const std::string* path : {&options.output_file, &options.report, &options.depfile}) {
     if (path->empty()) continue;

@@ -7,7 +7,7 @@ namespace sold {
 Expected<std::vector<const Reference*>> FindUndefined(const Options& options,
                                                       const Closure& closure,
                                                       const Bindings& bindings) {
-  auto allowed = MakeGlobs(options.allow_undefined);
+  auto allowed = Globs::Create(options.allow_undefined);
   if (!allowed) return About("--allow-undefined", allowed.takeError());
   std::vector<const Reference*> undefined;
   for (const Reference& reference : bindings.references.all()) {

@@ -25,18 +25,17 @@ Error DescribeOtherFormat(std::string_view text) {
   if (StartsWith(text, "version https://git-lfs")) {
     return Fail("is a Git LFS pointer, not the file itself", Detail("hint", "run git lfs pull"));
   }
-  if (StartsWith(text, "!<arch>") || StartsWith(text, "!<thin>")) {
+  using llvm::file_magic;
+  const file_magic format = llvm::identify_magic(text);
+  if (format == file_magic::archive) {
     return Fail("is a static archive, not a shared library",
                 Detail("hint", "link it into a library or program first"));
   }
-  if (StartsWith(text, "MZ")) return Fail("is a Windows PE file, not ELF");
-  for (const char* magic : {"\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xfe\xed\xfa\xce",
-                            "\xfe\xed\xfa\xcf", "\xca\xfe\xba\xbe"}) {
-    if (StartsWith(text, magic)) return Fail("is a Mach-O file, not ELF");
+  if (format == file_magic::pecoff_executable) return Fail("is a Windows PE file, not ELF");
+  if (format >= file_magic::macho_object && format <= file_magic::macho_universal_binary) {
+    return Fail("is a Mach-O file, not ELF");
   }
-  if (llvm::identify_magic(text) == llvm::file_magic::bitcode) {
-    return Fail("is LLVM bitcode, not a linked ELF file");
-  }
+  if (format == file_magic::bitcode) return Fail("is LLVM bitcode, not a linked ELF file");
   if (StartsWith(text, "#!")) {
     return Fail("is a script, not an ELF file", Detail("hint", "merge the program that it runs"));
   }

@@ -1,7 +1,5 @@
 #include "output/stand_ins.h"
 
-#include <llvm/Support/FileSystem.h>
-
 #include "base/path.h"
 #include "elf/notes.h"
 #include "manifest/manifest.h"
@@ -11,8 +9,6 @@
 
 namespace sold {
 namespace {
-
-namespace fs = llvm::sys::fs;
 
 // One writable segment holds all of it; it has no code.
 Buffer StubLibrary(const Plan& plan, const Library& member) {
@@ -76,8 +72,8 @@ bool MayReplace(const std::string& path, const Library& member) {
     llvm::consumeError(file.takeError());
     return false;
   }
-  return fs::is_symlink_file(path) ? IsMerged(**file)
-                                   : FindNote(**file, kNoteOwner, kStubNoteType).has_value();
+  return ReadLink(path) ? IsMerged(**file)
+                        : FindNote(**file, kNoteOwner, kStubNoteType).has_value();
 }
 
 }  // namespace
@@ -87,8 +83,7 @@ Expected<std::vector<StandIn>> PlanStandIns(const Plan& plan) {
   std::vector<StandIn> stand_ins;
   if (options.stub_dir.empty()) return stand_ins;
   const std::string folder = RealPath(options.stub_dir);
-  const std::string output =
-      JoinPath(RealPath(FolderOf(options.output_file)), FileName(options.output_file));
+  const std::string output = RealEntry(options.output_file);
   for (const LibraryId id : plan.closure.members) {
     const Library& member = plan.closure[id];
     const std::string path = JoinPath(folder, member.name);

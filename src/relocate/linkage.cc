@@ -57,18 +57,19 @@ Error PlaceSlotsAndStubs(const LinkageInputs& inputs, uint64_t slot_bytes, size_
   TailAddresses& at = linkage.addresses;
   at.slots.end += slot_bytes;
   at.relro = {inputs.layout.tls.address, AlignUp(at.slots.end, page)};
-  at.got =
-      Range::Sized(at.relro.end, lazy_calls == 0 ? 0 : (kReservedGotWords + lazy_calls) * kWord);
+  at.got = Range::Sized(
+      at.relro.end, lazy_calls == 0 ? 0 : (X86_64().plt.reserved_got_words + lazy_calls) * kWord);
   at.state = Range::Sized(at.got.end, SoldStateSize(libraries, handles));
-  const uint64_t size =
-      lazy_calls + jumps == 0 ? 0 : kStubHeaderSize + (lazy_calls + jumps) * kStubSize;
+  const uint64_t size = lazy_calls + jumps == 0 ? 0
+                                                : X86_64().plt.header_size +
+                                                      (lazy_calls + jumps) * X86_64().plt.stub_size;
   // A page further on in memory, but next in the file.
   at.stubs = Range::Sized(AlignUp(at.state.end, kSmallestPage) + page, size);
   at.end = size == 0 ? at.state.end : at.stubs.end;
 
   linkage.stubs.resize(size);
   if (lazy_calls == 0) return Ok();
-  const StubWriter& writer = StubWriterFor(*inputs.closure.target);
+  const StubWriter& writer = inputs.closure.target->stub_writer;
   writer.WriteHeader(linkage.stubs.data(), at.stubs.begin, at.got.begin);
   for (size_t i = 0; i < lazy_calls; ++i) {
     const uint64_t address = StubAddress(linkage, i);
@@ -80,7 +81,7 @@ Error PlaceSlotsAndStubs(const LinkageInputs& inputs, uint64_t slot_bytes, size_
 }
 
 uint64_t StubAddress(const Linkage& linkage, size_t index) {
-  return linkage.addresses.stubs.begin + kStubHeaderSize + index * kStubSize;
+  return linkage.addresses.stubs.begin + X86_64().plt.header_size + index * X86_64().plt.stub_size;
 }
 
 Expected<Linkage> PlanLinkage(const Closure& closure, const Bindings& bindings,

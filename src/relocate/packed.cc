@@ -178,8 +178,8 @@ class PackedEncoder {
 
   uint64_t AddJump(size_t index, uint64_t slot) {
     const uint64_t address = StubAddress(linkage_, calls_.size() + index);
-    StubWriterFor(*inputs_.closure.target)
-        .WriteJumpStub(&linkage_.stubs[address - linkage_.addresses.stubs.begin], address, slot);
+    inputs_.closure.target->stub_writer.WriteJumpStub(
+        &linkage_.stubs[address - linkage_.addresses.stubs.begin], address, slot);
     return address;
   }
 
@@ -188,7 +188,7 @@ class PackedEncoder {
     llvm::DenseMap<SlotKey, uint64_t> jumps;
     for (auto [key, call] : calls_) {
       const size_t index = linkage_.plt.size();
-      call.place = linkage_.addresses.got.begin + (kReservedGotWords + index) * kWord;
+      call.place = linkage_.addresses.got.begin + (X86_64().plt.reserved_got_words + index) * kWord;
       linkage_.plt.push_back(call);
       linkage_.patches.push_back(MakePatch(call.place, StubAddress(linkage_, index)));
       jumps[key] = AddJump(index, call.place);

@@ -1,15 +1,9 @@
 #include "report/depfile.h"
 
-#include <filesystem>
+#include "base/path.h"
 
 namespace sold {
 namespace {
-
-std::string Absolute(const std::string& path) {
-  std::error_code no_working_folder;
-  const std::string absolute = std::filesystem::absolute(path, no_working_folder);
-  return no_working_folder ? path : absolute;
-}
 
 // Make has no quoting, only a different escape for each character that means something to it.
 Expected<std::string> ForMake(const std::string& path, bool is_target) {
@@ -43,11 +37,11 @@ Expected<std::string> FormatDepfile(const Closure& closure, const Options& optio
   for (const Library& library : closure.libraries) {
     if (library.file) inputs.push_back(library.file->mapping().path());
   }
-  const std::string output = Absolute(options.output_file);
+  const std::string output = AbsolutePath(options.output_file);
   std::vector<std::string> words;
   for (const std::string& input : inputs) {
-    if (input.empty() || Absolute(input) == output) continue;
-    ASSIGN_OR_RETURN(words.emplace_back(), ForMake(Absolute(input), /*is_target=*/false));
+    if (input.empty() || AbsolutePath(input) == output) continue;
+    ASSIGN_OR_RETURN(words.emplace_back(), ForMake(AbsolutePath(input), /*is_target=*/false));
   }
   // An equals sign in the first prerequisite would make the rule an assignment.
   std::stable_partition(words.begin(), words.end(),

@@ -9,7 +9,7 @@ Expected<ExportRule> ExportRule::From(const Options& options, std::vector<std::s
   ExportRule rule;
   rule.root = options.export_list.empty() || options.exports == Exports::kRoot;
   rule.others = options.export_list.empty() && options.exports == Exports::kAll;
-  ASSIGN_OR_RETURN(rule.globs, MakeGlobs(list));
+  ASSIGN_OR_RETURN(rule.globs, Globs::Create(list));
   rule.list = std::move(list);
   return rule;
 }

@@ -1,7 +1,10 @@
+#include "target/stub_reader.h"
 #include "target/stub_writer.h"
 
 namespace sold {
 namespace {
+
+constexpr PltShape kPlt = {/*header_size=*/32, /*stub_size=*/16, /*reserved_got_words=*/3};
 
 constexpr Target::Relocation kRelocations[] = {
     {R_AARCH64_RELATIVE, RelocKind::kRelative},
@@ -66,7 +69,7 @@ class Stubs final : public StubWriter {
   }
   void WriteLazyStub(uint8_t* out, uint64_t address, uint32_t index, uint64_t header,
                      uint64_t got) const override {
-    const uint64_t slot = got + (kReservedGotWords + index) * kWord;
+    const uint64_t slot = got + kPlt.GotSlotOffset(index);
     Assembler code(out, address);
     code.LandingPad();
     code.PageToX16(slot);
@@ -85,6 +88,7 @@ class Stubs final : public StubWriter {
 }  // namespace
 
 const Target& AArch64() {
+  static const Stubs kStubs;
   static const Target kTarget = {
       EM_AARCH64,
       "aarch64",
@@ -100,13 +104,11 @@ const Target& AArch64() {
       kAdvisoryTags,
       "/lib/ld-linux-aarch64.so.1",
       STO_AARCH64_VARIANT_PCS,
+      kPlt,
+      kStubs,
+      AArch64StubReader(),
   };
   return kTarget;
-}
-
-const StubWriter& AArch64StubWriter() {
-  static const Stubs kStubs;
-  return kStubs;
 }
 
 }  // namespace sold

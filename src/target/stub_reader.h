@@ -1,4 +1,4 @@
-// Disassembles stubs for the verifier. It shares nothing with the code that writes them.
+// Disassembles stubs for the verifier. The readers share nothing with the code that writes stubs.
 #pragma once
 
 #include <optional>
@@ -19,8 +19,15 @@ struct StubMeaning {
   uint64_t index = 0;
 };
 
-// Nothing, unless every byte of `code` up to the stub's size is part of such a stub.
-std::optional<StubMeaning> ReadStub(const Target& target, Bytes code, uint64_t address,
-                                    uint64_t got);
+class StubReader {
+ public:
+  virtual ~StubReader() = default;
+
+  // Nothing, unless every byte of `code` up to the stub's size is part of such a stub.
+  virtual std::optional<StubMeaning> Read(Bytes code, uint64_t address, uint64_t got) const = 0;
+};
+
+const StubReader& X86_64StubReader();
+const StubReader& AArch64StubReader();
 
 }  // namespace sold

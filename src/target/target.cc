@@ -7,7 +7,8 @@ namespace sold {
 
 uint32_t Target::Type(RelocKind kind) const {
   const auto* found = llvm::find_if(relocations, [&](Relocation own) { return own.kind == kind; });
-  CHECK(found != relocations.end());
+  CHECK(found != relocations.end())
+      << name << " has no relocation of kind " << static_cast<int>(kind);
   return found->type;
 }
 

@@ -48,6 +48,19 @@ enum class PropertyRule : uint8_t {
   kUnknown,
 };
 
+class StubReader;
+class StubWriter;
+
+// The shape of the PLT that sold writes, and of the GOT behind it.
+struct PltShape {
+  uint64_t header_size;
+  uint64_t stub_size;
+  uint64_t reserved_got_words;  // for the loader; the slots of lazy calls follow
+
+  uint64_t GotSlotOffset(size_t call) const { return (reserved_got_words + call) * kWord; }
+  uint64_t StubOffset(size_t stub) const { return header_size + stub * stub_size; }
+};
+
 struct Target {
   struct Relocation {
     uint32_t type;
@@ -74,6 +87,9 @@ struct Target {
   ArrayRef<int64_t> advisory_tags;     // the machine's dynamic tags that a member can do without
   std::string_view glibc_loader;
   uint8_t no_lazy_binding_mark;  // the bit of st_other for calls that the lazy resolver would spoil
+  PltShape plt;
+  const StubWriter& stub_writer;
+  const StubReader& stub_reader;
 
   RelocKind Kind(uint32_t type) const {
     for (const Relocation& relocation : relocations) {
@@ -85,6 +101,7 @@ struct Target {
     const bool slot = kind == RelocKind::kGot || kind == RelocKind::kCall;
     return slot && !slots_take_addends ? 0 : rela.r_addend;
   }
+  // It is a bug to ask for a kind that the machine does not have.
   uint32_t Type(RelocKind kind) const;
   std::string TypeName(uint32_t type) const;
   PropertyRule RuleFor(uint32_t property) const;

@@ -1,7 +1,10 @@
+#include "target/stub_reader.h"
 #include "target/stub_writer.h"
 
 namespace sold {
 namespace {
+
+constexpr PltShape kPlt = {/*header_size=*/32, /*stub_size=*/16, /*reserved_got_words=*/3};
 
 constexpr Target::Relocation kRelocations[] = {
     {R_X86_64_RELATIVE, RelocKind::kRelative},
@@ -61,19 +64,19 @@ class Assembler {
 
 class Stubs final : public StubWriter {
   void WriteHeader(uint8_t* out, uint64_t address, uint64_t got) const override {
-    Assembler code(out, address, kStubHeaderSize);
+    Assembler code(out, address, kPlt.header_size);
     code.PushFrom(got + kWord);
     code.JumpThrough(got + 2 * kWord);
   }
   void WriteLazyStub(uint8_t* out, uint64_t address, uint32_t index, uint64_t header,
                      uint64_t /*got*/) const override {
-    Assembler code(out, address, kStubSize);
+    Assembler code(out, address, kPlt.stub_size);
     code.LandingPad();
     code.Push(index);
     code.Jump(header);
   }
   void WriteJumpStub(uint8_t* out, uint64_t address, uint64_t slot) const override {
-    Assembler code(out, address, kStubSize);
+    Assembler code(out, address, kPlt.stub_size);
     code.LandingPad();
     code.JumpThrough(slot);
   }
@@ -82,6 +85,7 @@ class Stubs final : public StubWriter {
 }  // namespace
 
 const Target& X86_64() {
+  static const Stubs kStubs;
   static const Target kTarget = {
       EM_X86_64,
       "x86_64",
@@ -97,13 +101,11 @@ const Target& X86_64() {
       kAdvisoryTags,
       "/lib64/ld-linux-x86-64.so.2",
       /*no_lazy_binding_mark=*/0,
+      kPlt,
+      kStubs,
+      X86_64StubReader(),
   };
   return kTarget;
-}
-
-const StubWriter& X86_64StubWriter() {
-  static const Stubs kStubs;
-  return kStubs;
 }
 
 }  // namespace sold

@@ -1,8 +1,12 @@
+#include <fnmatch.h>
 #include <gtest/gtest.h>
+
+#include <random>
 
 #include "base/globs.h"
 #include "base/text_file.h"
 #include "cli/command_line.h"
+#include "cli/flags.h"
 #include "cli/help.h"
 
 namespace sold {
@@ -36,10 +40,36 @@ TEST(Printable, SpellsOutWhatCouldDriveATerminal) {
 }
 
 TEST(Globs, MatchNamesAndPatterns) {
-  const Globs globs = llvm::cantFail(MakeGlobs({"exact", "Py*", "v[12]?"}));
+  const Globs globs = llvm::cantFail(Globs::Create({"exact", "Py*", "v[12]?"}));
   for (const char* name : {"exact", "PyInit", "v1x"}) EXPECT_TRUE(globs.Matches(name)) << name;
   for (const char* name : {"exactly", "_Py", "v3x"}) EXPECT_FALSE(globs.Matches(name)) << name;
-  EXPECT_EQ(llvm::toString(MakeGlobs({"a["}).takeError()), "'a[' is not a valid pattern");
+  EXPECT_EQ(llvm::toString(Globs::Create({"a["}).takeError()), "'a[' is not a valid pattern");
+}
+
+TEST(Globs, AgreeWithFnmatch) {
+  std::mt19937 random(1);
+  const auto pick = [&](const Strings& parts, size_t most) {
+    std::string text;
+    for (size_t count = random() % (most + 1); count > 0; --count)
+      text += parts[random() % parts.size()];
+    return text;
+  };
+  for (int round = 0; round < 2000; ++round) {
+    Strings patterns(3);
+    for (std::string& pattern : patterns) {
+      pattern =
+          pick({"a", "b", "ab", "*", "*", "?", "[ab]", "[!a]", "\\*"}, 5) + pick({"*"}, 1) + "?";
+    }
+    const Globs globs = llvm::cantFail(Globs::Create(patterns));
+    const std::string name = pick({"a", "b", "c", "*"}, 7);
+    std::vector<bool> expected;
+    for (const std::string& pattern : patterns)
+      expected.push_back(fnmatch(pattern.c_str(), name.c_str(), 0) == 0);
+    std::vector<bool> matched(patterns.size());
+    globs.MarkMatches(name, matched);
+    ASSERT_EQ(matched, expected) << Join(patterns, " ") << " against " << name;
+    ASSERT_EQ(globs.Matches(name), llvm::is_contained(expected, true));
+  }
 }
 
 TEST(CommandLine, TakesEverySpellingAndRepeats) {
@@ -63,7 +93,7 @@ TEST(CommandLine, SaysWhatIsWrong) {
       {{"-e", ""}, "-e needs a value"},
       {{"a", "b"}, "more than one input"},
       {{"--export=some"}, "all or root"},
-      {{"--threads=many"}, "does not take the value 'many'"},
+
       {{"--dry-run", "--check-only"}, "cannot be used together"}};
   for (const auto& [arguments, message] : cases) {
     const std::string said = llvm::toString(ParseCommandLine(arguments).takeError());
@@ -71,10 +101,16 @@ TEST(CommandLine, SaysWhatIsWrong) {
   }
 }
 
+TEST(CommandLine, LeavesTypesToGflags) {
+  EXPECT_EQ(llvm::cantFail(ParseCommandLine({"--threads", "3"})).options.threads, 3U);
+  EXPECT_EXIT(llvm::consumeError(ParseCommandLine({"--threads=many"}).takeError()),
+              testing::ExitedWithCode(1), "illegal value 'many'.*'threads'");
+}
+
 TEST(CommandLine, HelpListsEveryFlag) {
-  ASSERT_GT(FlagNames().size(), 30U);
-  for (const std::string& name : FlagNames())
-    EXPECT_TRUE(Contains(SoldHelp(), "--" + name)) << name;
+  ASSERT_GT(AllFlags().size(), 30U);
+  for (const Flag* flag : AllFlags())
+    EXPECT_TRUE(Contains(SoldHelp(), Cat("--", flag->name))) << flag->name;
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 # Each kind of wrong file is named for what it is.
+need clang
 simple_closure
 refuses 'absent.so: cannot open: No such file' absent.so
 refuses 'directory' in
@@ -6,8 +7,8 @@ mkfifo pipe; refuses 'FIFO' pipe
 : >file; refuses 'file: the file is empty' file
 echo 'INPUT(libtop.so.1)' >file; refuses 'linker script' file
 echo 'version https://git-lfs.github.com/spec/v1' >file; refuses 'Git LFS' file
-printf 'MZ\220' >file; refuses 'PE file' file
-printf '\317\372\355\376' >file; refuses 'Mach-O' file
+{ printf MZ; head -c 58 /dev/zero; printf '\100\0\0\0PE\0\0'; } >file; refuses 'PE file' file
+clang --target=x86_64-apple-macos -c -x c /dev/null -o file; refuses 'Mach-O' file
 echo '#!/bin/sh' >file; refuses 'is a script' file
 "${CC[@]}" -c -x c - -o part.o <<<'int x;'; refuses 'object file' part.o
 ar rc part.a part.o; refuses 'archive' part.a

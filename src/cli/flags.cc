@@ -1,0 +1,86 @@
+#include "cli/flags.h"
+
+namespace sold {
+
+llvm::ArrayRef<FlagGroup> FlagGroups() {
+  using A = Arguments;
+  // clang-format off
+  static const FlagGroup kGroups[] = {
+    {"", {
+      {"input-file", "FILE", &A::inputs, "the root: a shared library or a program", 'i'},
+      {"output-file", "FILE", &A::output_file, "may be the input", 'o'},
+      {"check-output", "", &A::check_output, "verify the output before installing it"},
+    }},
+    {"Finding libraries", {
+      {"library-path", "DIR", &A::library_paths, "also search here", 'L'},
+      {"custom-library-path", "DIR", &A::custom_library_paths,
+       "search here, in place of DT_RPATH and the system's folders"},
+      {"sysroot", "DIR", &A::sysroot, "resolve paths within another root"},
+    }},
+    {"Choosing libraries", {
+      {"exclude-so", "PREFIX", &A::exclude_so, "keep libraries whose soname starts so", 'e'},
+      {"exclude-dir", "DIR", &A::exclude_dirs, "keep the libraries in this folder"},
+      {"include-so", "PREFIX", &A::include_so, "merge a library that is kept by default"},
+      {"only-so", "PREFIX", &A::only_so, "merge only these"},
+      {"add-so", "NAME", &A::add_so, "add a library as if the root needed it"},
+      {"add-so-if-exists", "NAME", &A::add_so_if_exists, "the same, if it is installed"},
+      {"add-plugin", "NAME", &A::add_plugins, "merge a library that members open with dlopen"},
+    }},
+    {"Symbols", {
+      {"export", "all|root", &A::export_mode,
+       "export all members' symbols (default), or the root's alone"},
+      {"export-list", "FILE", &A::export_list,
+       "export those that match the file's names and globs"},
+      {"rename-mapping-file", "FILE", &A::rename_mapping_file,
+       "rename symbols; each line is \"old new\""},
+      {"bind-functions", "", &A::bind_functions,
+       "bind a library's calls among members at merge time"},
+      {"no-undefined", "", &A::no_undefined, "fail on symbols that nothing defines"},
+      {"allow-undefined", "GLOB", &A::allow_undefined, "except for these"},
+    }},
+    {"The output", {
+      {"soname", "NAME", &A::soname, "override the root's soname"},
+      {"runpath", "PATH", &A::runpath, "override the run path"},
+      {"exclude-runpath-contains", "TEXT", &A::exclude_runpath_contains,
+       "drop such entries from the run path"},
+      {"exclude-from-init", "PREFIX", &A::exclude_from_init, "leave out a member's constructors"},
+      {"exclude-from-fini", "PREFIX", &A::exclude_from_fini, "leave out its destructors"},
+      {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
+      {"strip", "", &A::strip, "leave out what only debuggers need"},
+      {"stub-dir", "DIR", &A::stub_dir, "write stand-ins, for outside files that name a member"},
+      {"report", "FILE", &A::report, "describe the merge in FILE.json or FILE.csv"},
+      {"depfile", "FILE", &A::depfile, "list the inputs for Make or Ninja"},
+    }},
+    {"Other commands", {
+      {"check-only", "", &A::check_only, "verify an existing OUTPUT against INPUT"},
+      {"dry-run", "", &A::dry_run, "show what would be merged and kept, and why"},
+      {"explain", "SYMBOL", &A::explain, "show who defines a symbol, who uses it, and who wins"},
+      {"list", "MERGED", &A::list, "show a merged file's manifest"},
+      {"locate", "ADDRESS MERGED", &A::locate, "name the member, original address and symbol"},
+    }},
+    {"Running:", {
+      {"fatal-warnings", "", &A::fatal_warnings, ""},
+      {"verbose", "", &A::verbose, ""},
+      {"time", "", &A::time, ""},
+      {"threads", "N", &A::threads, ""},
+      {"help", "", &A::help, "", 'h'},
+      {"version", "", &A::version, ""},
+    }},
+    {"Accepted, and always so:", {
+      {"section-headers", "", &A::ignored, ""},
+      {"delete-unused-DT_STRTAB", "", &A::ignored, ""},
+    }},
+  };
+  // clang-format on
+  return kGroups;
+}
+
+std::vector<const Flag*> AllFlags() {
+  std::vector<const Flag*> all;
+  for (const FlagGroup& group : FlagGroups()) {
+    for (const Flag& flag : group.flags) all.push_back(&flag);
+  }
+  return all;
+}
+
+}  // namespace sold

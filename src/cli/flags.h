@@ -1,0 +1,52 @@
+// The one table of flags. Parsing, Options and --help all follow from it, so a new flag is a field
+// of Options and a row in flags.cc.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <string_view>
+#include <variant>
+
+#include "sold/sold.h"
+
+namespace sold {
+
+// The library's options, and what only the command line has.
+struct Arguments : Options {
+  std::vector<std::string> inputs;
+  std::string export_mode = "all";
+  bool check_only = false;
+  bool dry_run = false;
+  std::string explain;
+  std::string list;
+  std::string locate;
+  bool verbose = false;
+  bool time = false;
+  bool help = false;
+  bool version = false;
+  bool ignored = false;
+};
+
+struct Flag {
+  using List = std::vector<std::string>;  // for a flag that may repeat
+  using Field = std::variant<bool Arguments::*, unsigned Arguments::*, std::string Arguments::*,
+                             List Arguments::*>;
+
+  const char* name;
+  std::string_view value;  // what the help calls its value; empty for a switch
+  Field field;
+  std::string_view help;  // flags without any share one line
+  char letter = '\0';
+
+  bool repeats() const { return std::holds_alternative<List Arguments::*>(field); }
+};
+
+struct FlagGroup {
+  std::string_view heading;
+  std::vector<Flag> flags;
+};
+
+llvm::ArrayRef<FlagGroup> FlagGroups();
+std::vector<const Flag*> AllFlags();
+
+}  // namespace sold
