@@ -5,7 +5,7 @@ set(text "#include \"runtime/image.h\"\n\nsold::Bytes sold::RuntimeImage(std::st
 foreach(target IN LISTS TARGETS)
   file(READ runtime-${target}.bin digits HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${digits}")
-  string(APPEND text "  static constexpr uint8_t k_${target}[] = {${bytes}};\n"
+  string(APPEND text "  alignas(kRuntimeAlignment) static constexpr uint8_t k_${target}[] = {${bytes}};\n"
                      "  if (target == \"${target}\") return k_${target};\n")
 endforeach()
 file(WRITE "${OUTPUT}" "${text}  return {};\n}\n")

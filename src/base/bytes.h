@@ -16,6 +16,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "ELF tables are read in
 
 using llvm::ArrayRef;
 using Bytes = ArrayRef<uint8_t>;
+using MutableBytes = llvm::MutableArrayRef<uint8_t>;
 using Buffer = std::vector<uint8_t>;
 
 constexpr uint64_t kWord = 8;
@@ -32,26 +33,30 @@ constexpr uint64_t AlignLike(uint64_t value, uint64_t model, uint64_t alignment)
   return value + ((model - value) & (alignment - 1));
 }
 
-struct Range {
-  uint64_t begin = 0;
-  uint64_t end = 0;
+// From `begin` up to but without `end`. T is a number, or one of the positions of address.h.
+template <typename T>
+struct Interval {
+  T begin{};
+  T end{};
 
-  static Range Sized(uint64_t begin, uint64_t size) { return {begin, begin + size}; }
+  static Interval Sized(T begin, uint64_t size) { return {begin, begin + size}; }
   uint64_t size() const { return end - begin; }
   bool empty() const { return end <= begin; }
-  bool Contains(uint64_t address) const { return begin <= address && address < end; }
-  bool Contains(uint64_t address, uint64_t size) const {
+  bool Contains(T address) const { return begin <= address && address < end; }
+  bool Contains(T address, uint64_t size) const {
     return begin <= address && address <= end && size <= end - address;
   }
-  Range Shifted(uint64_t bias) const { return {begin + bias, end + bias}; }
-  Range Within(Range other) const {
+  Interval Shifted(uint64_t distance) const { return {begin + distance, end + distance}; }
+  Interval Within(Interval other) const {
     return {std::max(begin, other.begin), std::min(end, other.end)};
   }
-  Range Outward(uint64_t page) const { return {AlignDown(begin, page), AlignUp(end, page)}; }
-  Range Inward(uint64_t page) const { return {AlignUp(begin, page), AlignDown(end, page)}; }
-  bool operator<(Range other) const { return begin < other.begin; }
-  bool operator==(Range other) const { return begin == other.begin && end == other.end; }
+  Interval Outward(uint64_t page) const { return {AlignDown(begin, page), AlignUp(end, page)}; }
+  Interval Inward(uint64_t page) const { return {AlignUp(begin, page), AlignDown(end, page)}; }
+  bool operator<(Interval other) const { return begin < other.begin; }
+  bool operator==(Interval other) const { return begin == other.begin && end == other.end; }
 };
+
+using Range = Interval<uint64_t>;
 
 // What is left of `whole` without `holes`, which are sorted by their starts.
 std::vector<Range> Subtract(Range whole, ArrayRef<Range> holes);

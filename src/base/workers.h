@@ -1,20 +1,26 @@
 // Running work on several threads. Results never depend on how many there are.
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <memory>
+#include <mutex>
+#include <vector>
 
 #include "base/error.h"
 
 namespace sold {
 
 class Workers {
+  struct Batch;
+
  public:
-  // Work that runs beside its caller. Destroying it waits for it.
+  // Work that runs beside its caller. Destroying it drops what has not begun, and waits for the
+  // rest.
   class Task {
    public:
-    struct Batch;
-    explicit Task(std::shared_ptr<Batch> batch) : batch_(std::move(batch)) {}
+    Task(Workers& workers, std::shared_ptr<Batch> batch)
+        : workers_(workers), batch_(std::move(batch)) {}
     Task(const Task&) = delete;
     Task& operator=(const Task&) = delete;
     ~Task();
@@ -23,6 +29,7 @@ class Workers {
     Error Wait();
 
    private:
+    Workers& workers_;
     std::shared_ptr<Batch> batch_;
   };
 
@@ -31,13 +38,24 @@ class Workers {
   Workers& operator=(const Workers&) = delete;
   ~Workers();
 
+  // Calls `work` with each index below `count`. It may start further work.
   Task Start(size_t count, std::function<Error(size_t)> work);
   Error ForEach(size_t count, std::function<Error(size_t)> work) {
     return Start(count, std::move(work)).Wait();
   }
+  Error RunTogether(const std::vector<std::function<Error()>>& jobs) {
+    return ForEach(jobs.size(), [&](size_t i) { return jobs[i](); });
+  }
 
  private:
   struct Pool;
+
+  void Drain(Batch& batch, bool skip);
+  void Finish(const std::shared_ptr<Batch>& batch, bool skip);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;           // a batch has started, or is done
+  std::vector<std::shared_ptr<Batch>> open_;  // the oldest first
   unsigned helpers_;
   std::unique_ptr<Pool> pool_;
 };

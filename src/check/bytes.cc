@@ -27,14 +27,14 @@ Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
 Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& accounted) {
   constexpr uint64_t kShare = 16 << 20;
   std::vector<std::pair<uint64_t, Bytes>> shares;
-  for (const LibraryId id : subject.closure.members) {
-    const ElfFile& file = subject.File(id);
+  for (const Library& member : subject.closure.members()) {
+    const ElfFile& file = *member.file;
     for (const Phdr& load : file.loads()) {
       if ((load.p_flags & PF_W) != 0) continue;
       for (const Range live : Subtract(FileBackedRange(load), file.dynamic().extents)) {
-        accounted.push_back(live.Shifted(subject.Bias(id)));
+        accounted.Add(live.Shifted(subject.Bias(member.id)));
         for (uint64_t at = live.begin; at < live.end; at += kShare) {
-          shares.emplace_back(at + subject.Bias(id),
+          shares.emplace_back(at + subject.Bias(member.id),
                               file.BytesFrom(at).take_front(std::min(kShare, live.end - at)));
         }
       }
@@ -50,7 +50,7 @@ Error CheckPadding(const Subject& subject, const Accounted& accounted) {
   const ElfFile& merged = *subject.merged;
   std::vector<Range> known = {
       Range::Sized(merged.header().e_shoff, merged.header().e_shnum * sizeof(Shdr))};
-  for (const Range range : accounted) {
+  for (const Range range : accounted.ranges()) {
     const Phdr* load = merged.LoadAt(range.begin, 1);
     if (load == nullptr) continue;
     known.push_back(range.Within(FileBackedRange(*load)).Shifted(load->p_offset - load->p_vaddr));

@@ -23,16 +23,13 @@ Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& ac
 // The members' data and TLS images: each relocated word, and each byte between them.
 Error CheckData(const Models& models, Workers& workers, Accounted& accounted);
 Error CheckTlsLayout(const Subject& subject);
-Error CheckUnwind(const Subject& subject, Workers& workers, Accounted& accounted);
+Error CheckUnwind(const Subject& subject, Accounted& accounted);
 // Permissions before and after RELRO, at each page size.
 Error CheckPages(const Subject& subject);
 // Constructors, destructors and their order, and what dlopen and dlsym answer.
 Error CheckRuntimeTables(const Models& models, Workers& workers, Accounted& accounted);
 // That all the rest of the file is zeros.
 Error CheckPadding(const Subject& subject, const Accounted& accounted);
-
-// Whether the members' calls to dlopen and its family should go to the runtime.
-bool ShouldWrapDlopen(const Models& models);
 
 // The bytes that the merged file has at `address` must be `expected`. Where they are not, `excuse`
 // may say that the byte at an address does not count.

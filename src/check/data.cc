@@ -1,3 +1,5 @@
+// The members' data: each word that was relocated must come to the same value, and each other byte
+// must be as it was.
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -6,19 +8,6 @@
 
 namespace sold::check {
 namespace {
-
-// The function of the C library that a reference is to, if the runtime has a stand-in for it.
-std::optional<SoldMark> StandInFor(const Value& value) {
-  const bool weak_and_absent = value.base == Value::kUndefined && (value.identity & 1) != 0;
-  if (value.base < Value::kKept || weak_and_absent || value.kind == RelocKind::kCopy ||
-      !StartsWith(value.name, "dl")) {
-    return std::nullopt;
-  }
-  const auto* name =
-      std::find(std::begin(kMarkNames) + kSoldDlopen, std::end(kMarkNames), value.name);
-  if (name == std::end(kMarkNames)) return std::nullopt;
-  return static_cast<SoldMark>(name - std::begin(kMarkNames));
-}
 
 class MemberData {
  public:
@@ -61,7 +50,8 @@ class MemberData {
     }
     const auto finish = [&](const Region& region, Range source, uint64_t shift) {
       std::vector<Range> live = Subtract(source, dynamic.extents);
-      for (Range& part : live) accounted.push_back(part = part.Shifted(shift));
+      for (Range& part : live) part = part.Shifted(shift);
+      accounted.Add(live);
       return region.Finish(live, [&](Range part) {
         return file_.BytesFrom(part.begin - shift).take_front(part.size());
       });
@@ -106,9 +96,9 @@ class MemberData {
   bool MayBeBound(const Rela& rela, RelocKind kind) const {
     const Process& process = before_.process();
     const Found winner = process.Binding(id_, rela, kind);
-    const Request request(process.Name(id_, rela.getSymbol()),
-                          process.Version(id_, rela.getSymbol()), LookupFor(kind));
-    if (!subject_.ShouldExport(winner.library, request.name)) return true;
+    const Request request = {process.Name(id_, rela.getSymbol()),
+                             process.Version(id_, rela.getSymbol()), LookupFor(kind)};
+    if (!subject_.ShouldExport(winner.library, request.name.text)) return true;
     const Side& after = shared_.models.after;
     return after.Of(after.process().Search(request)) != before_.Of(winner);
   }
@@ -119,9 +109,12 @@ class MemberData {
     if (kind == RelocKind::kUnknown)
       return Fail(subject_.closure[id_].path, " has an unknown relocation");
     Value value = before_.Of(id_, rela, in_plt);
-    const std::optional<SoldMark> mark = StandInFor(value);
-    if (mark && (*mark == kSoldIteratePhdr ? subject_.boots() : shared_.wraps_dlopen)) {
-      value = AddressValue(subject_, subject_.Mark(*mark) + value.offset);
+    if (value.base >= Value::kKept) {
+      const Found winner = before_.process().Binding(id_, rela, kind);
+      if (const auto wrapper =
+              shared_.models.wrappers.For(id_, rela.getSymbol(), LookupFor(kind), winner)) {
+        value = AddressValue(subject_, subject_.Mark(*wrapper) + value.offset);
+      }
     }
     if (kind == RelocKind::kTlsModule && value.base == Value::kTls) {
       tls_modules_.emplace_back(rela.r_offset, before_.process().Binding(id_, rela, kind).library);
@@ -136,7 +129,7 @@ class MemberData {
   // A merged program's own runtime goes on relocating its old TLS image. Format 1 left the new
   // image without those relocations; later ones make them in both.
   Error ExpectEarlierRuntimesWrites() {
-    if (id_ != kRoot) return Ok();
+    if (!subject_.closure[id_].is_root()) return Ok();
     const ArrayRef<Rela> writes = subject_.closure.earlier_merge.tls_relocations;
     if (!writes.empty() && subject_.manifest.format == 1) {
       return subject_.FaultOfFormat1(
@@ -186,23 +179,6 @@ class MemberData {
   std::vector<std::pair<uint64_t, LibraryId>> tls_modules_;
 };
 
-// Whether a member refers to the C library's function that one of `marks` stands in for.
-bool MembersImport(const Models& models, ArrayRef<SoldMark> marks) {
-  const Closure& closure = models.subject.closure;
-  const Process& process = models.before.process();
-  for (const LibraryId id : closure.members) {
-    const DynamicTables& dynamic = process.File(id)->dynamic();
-    for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
-      const RelocKind kind = closure.target->Kind(rela.getType());
-      if (kind <= RelocKind::kIndirect || models.before.IsInside(process.Binding(id, rela, kind)))
-        continue;
-      const std::optional<SoldMark> mark = StandInFor(models.before.Of(id, rela, false));
-      if (mark && llvm::is_contained(marks, *mark)) return true;
-    }
-  }
-  return false;
-}
-
 // A call that nothing defines must stay lazy, or the file would not load.
 Error CheckUndefinedCalls(const Models& models) {
   const auto eager_and_undefined = [&](const Side& side, LibraryId id, const auto& visit) {
@@ -212,15 +188,17 @@ Error CheckUndefinedCalls(const Models& models) {
         const RelocKind kind = models.subject.closure.target->Kind(rela.getType());
         if (kind <= RelocKind::kIndirect || side.process().Binding(id, rela, kind)) continue;
         const Value value = side.Of(id, rela, in_plt);
-        if (!value.lazy && (value.identity & 1) == 0) visit(value);
+        if (!value.lazy && !value.is_weak_and_undefined()) visit(value);
       }
     }
   };
   llvm::StringMap<bool> now;
-  eager_and_undefined(models.after, kRoot, [&](const Value& value) { now[value.name] = true; });
+  eager_and_undefined(models.after, kMergedFile,
+                      [&](const Value& value) { now[value.name] = true; });
   if (now.empty()) return Ok();
-  for (const LibraryId id : models.subject.closure.members) {
-    eager_and_undefined(models.before, id, [&](const Value& value) { now.erase(value.name); });
+  for (const Library& member : models.subject.closure.members()) {
+    eager_and_undefined(models.before, member.id,
+                        [&](const Value& value) { now.erase(value.name); });
   }
   return now.empty() ? Ok()
                      : Fail("the call to ", Demangle(now.begin()->first()),
@@ -229,21 +207,13 @@ Error CheckUndefinedCalls(const Models& models) {
 
 }  // namespace
 
-bool ShouldWrapDlopen(const Models& models) {
-  return models.subject.closure.members.size() > 1 &&
-         MembersImport(models, {kSoldDlopen, kSoldDlsym, kSoldDlvsym});
-}
-
 Error CheckData(const Models& models, Workers& workers, Accounted& accounted) {
   ASSIGN_OR_RETURN(const Writes writes, Writes::Collect(models, workers, accounted));
-  const Shared shared = {models, writes, ShouldWrapDlopen(models),
-                         models.subject.boots() && MembersImport(models, kSoldIteratePhdr)};
-  const std::vector<LibraryId>& members = models.subject.closure.members;
-  std::vector<Accounted> by_member(members.size());
+  const Shared shared = {models, writes};
+  const std::vector<const Library*>& members = models.subject.closure.member_list;
   RETURN_IF_ERROR(workers.ForEach(members.size(), [&](size_t i) {
-    return MemberData(shared, members[i]).Check(by_member[i]);
+    return MemberData(shared, members[i]->id).Check(accounted);
   }));
-  for (const Accounted& own : by_member) llvm::append_range(accounted, own);
   RETURN_IF_ERROR(CheckOwnWords(shared, accounted));
   RETURN_IF_ERROR(CheckThreadWords(shared));
   return CheckUndefinedCalls(models);

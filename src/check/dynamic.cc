@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "check/checks.h"
 #include "closure/kept.h"
+#include "closure/search.h"
 
 namespace sold::check {
 namespace {
@@ -38,7 +39,7 @@ Error CheckTags(const Subject& subject) {
           (subject.closure.is_program() ? std::optional<uint64_t>(0) : std::nullopt)) {
     return Fail("the dynamic section lacks an entry");
   }
-  const ElfFile& root = subject.closure.root();
+  const ElfFile& root = *subject.closure.root().file;
   for (const int64_t tag : {kDtAudit, kDtDepAudit}) {
     if (root.StringTag(tag) != merged.StringTag(tag)) {
       return Differs("the audit library is wrong", root.StringTag(tag), merged.StringTag(tag));
@@ -53,16 +54,10 @@ Error CheckTags(const Subject& subject) {
   return Ok();
 }
 
-bool BindsToOwnUniqueSymbol(const Subject& subject, const Side& side, LibraryId id) {
-  const DynamicTables& dynamic = side.process().File(id)->dynamic();
-  for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
-    const RelocKind kind = subject.closure.target->Kind(rela.getType());
-    const Found winner =
-        kind > RelocKind::kIndirect ? side.process().Binding(id, rela, kind) : Found();
-    if (side.IsInside(winner) && side.process().Symbol(winner).getBinding() == STB_GNU_UNIQUE)
-      return true;
-  }
-  return false;
+bool BindsToOwnUniqueSymbol(const Side& side, LibraryId id) {
+  return side.process().AnyBinding(id, [&](uint32_t, Lookup, Found winner) {
+    return side.IsInside(winner) && side.process().Symbol(winner).getBinding() == STB_GNU_UNIQUE;
+  });
 }
 
 // glibc never unloads a file to whose unique symbol it has bound anything. If members were held
@@ -70,25 +65,24 @@ bool BindsToOwnUniqueSymbol(const Subject& subject, const Side& side, LibraryId 
 bool ShouldNeverUnload(const Models& models) {
   const Subject& subject = models.subject;
   if (subject.closure.is_program() || !subject.is_glibc() ||
-      llvm::none_of(subject.closure.members, [&](LibraryId id) {
-        return BindsToOwnUniqueSymbol(subject, models.before, id);
+      llvm::none_of(subject.closure.members(), [&](const Library& member) {
+        return BindsToOwnUniqueSymbol(models.before, member.id);
       })) {
     return false;
   }
   return (subject.merged->dynamic().flags_1 & DF_1_NODELETE) != 0 ||
-         !BindsToOwnUniqueSymbol(subject, models.after, kRoot);
+         !BindsToOwnUniqueSymbol(models.after, kMergedFile);
 }
 
 // Whether a member without DF_1_NODEFLIB depends on the system's folders.
 bool MemberSearchesSystem(const Closure& closure) {
-  for (const LibraryId id : closure.members) {
-    if (closure[id].no_default_folders) continue;
-    if (closure[id].file->Imports("dlopen")) return true;
-    for (const LibraryId need : closure[id].needs) {
+  for (const Library& member : closure.members()) {
+    if (member.no_default_folders) continue;
+    if (member.file->Imports("dlopen")) return true;
+    for (const LibraryId need : member.needs) {
       const Library& kept = closure[need];
       if (kept.is_member() || (!closure.is_program() && IsLoadedByEveryHost(kept.name))) continue;
-      if (!kept.file || kept.place.source == Place::kCache || kept.place.source == Place::kDefault)
-        return true;
+      if (!kept.file || kept.place.is_system()) return true;
     }
   }
   return false;
@@ -101,15 +95,15 @@ Error CheckFlags(const Models& models) {
   uint64_t flags = closure.root().dynamic().flags & DF_ORIGIN;
   uint64_t flags_1 = closure.root().dynamic().flags_1 & ~uint64_t{DF_1_PIE | DF_1_NODEFLIB};
   bool all_bind_now = true;
-  for (const LibraryId id : closure.members) {
-    const DynamicTables& own = subject.File(id).dynamic();
+  for (const Library& member : closure.members()) {
+    const DynamicTables& own = member.dynamic();
     flags |= own.flags & DF_STATIC_TLS;
     flags_1 |=
-        own.flags_1 & (DF_1_NODELETE | (closure[id].loaded_at_start() ? uint64_t{DF_1_NOOPEN} : 0));
+        own.flags_1 & (DF_1_NODELETE | (member.loaded_at_start() ? uint64_t{DF_1_NOOPEN} : 0));
     all_bind_now &= (own.flags & DF_BIND_NOW) != 0;
   }
   if (closure.is_program() && !subject.merged->is_fixed()) flags_1 |= DF_1_PIE;
-  if (closure[kRoot].no_default_folders && !MemberSearchesSystem(closure)) flags_1 |= DF_1_NODEFLIB;
+  if (closure.root().no_default_folders && !MemberSearchesSystem(closure)) flags_1 |= DF_1_NODEFLIB;
   if (ShouldNeverUnload(models)) flags_1 |= DF_1_NODELETE;
 
   const auto compare_1 = [&](uint64_t mask) {
@@ -130,16 +124,17 @@ Error CheckFlags(const Models& models) {
 Error CheckStartAndExit(const Subject& subject) {
   const DynamicTables& dynamic = subject.merged->dynamic();
   const DynamicTables& root = subject.closure.root().dynamic();
-  const bool starts = subject.claims[kRoot]->starts;
+  const bool starts = subject.root_claim().starts;
   const auto compare_array = [&](std::string_view what, Range original, Range found) -> Error {
     const Range expected =
-        starts && !original.empty() ? original.Shifted(subject.Bias(kRoot)) : Range();
+        starts && !original.empty() ? original.Shifted(subject.root_claim().bias) : Range();
     RETURN_IF_ERROR(Compare(what, expected.begin, found.begin));
     return Compare(Cat("the size of ", what), expected.size(), found.size());
   };
   RETURN_IF_ERROR(compare_array("DT_PREINIT_ARRAY", root.preinit_array, dynamic.preinit_array));
   RETURN_IF_ERROR(Compare(
-      "DT_INIT", subject.boots() && starts && root.init != 0 ? root.init + subject.Bias(kRoot) : 0,
+      "DT_INIT",
+      subject.boots() && starts && root.init != 0 ? root.init + subject.root_claim().bias : 0,
       dynamic.init));
   RETURN_IF_ERROR(Compare("the size of DT_FINI_ARRAY", kWord, dynamic.fini_array.size()));
   if (subject.boots()) return compare_array("DT_INIT_ARRAY", root.init_array, dynamic.init_array);
@@ -158,20 +153,20 @@ Error CheckNeeded(const Models& models) {
   const bool edited = subject.manifest.options.runpath_edited;
   const std::vector<std::string> entries = Split(run_path, ":");
   for (const std::string& entry :
-       Split(closure[kRoot].runpath.value_or(closure[kRoot].rpath.value_or("")), ":")) {
+       Split(closure.root().runpath.value_or(closure.root().rpath.value_or("")), ":")) {
     if (!edited && (!llvm::is_contained(entries, entry) ||
-                    (closure[kRoot].rpath && !dynamic.rpath && !run_path.empty()))) {
+                    (closure.root().rpath && !dynamic.rpath && !run_path.empty()))) {
       return Differs("the root's run path is not kept", entry, run_path);
     }
   }
   const Requester output =
-      closure[kRoot].WithRunPath(run_path, dynamic.rpath.has_value(),
+      closure.root().WithRunPath(run_path, dynamic.rpath.has_value(),
                                  subject.is_glibc() && (dynamic.flags_1 & DF_1_NODEFLIB) != 0);
 
   std::vector<LibraryId> listed;
   for (const std::string_view name : dynamic.needed) {
     const Library& library = *KeptLibraryNamed(subject, name);
-    if (!listed.empty() && library.id <= listed.back())
+    if (!listed.empty() && !(listed.back() < library.id))
       return Fail(name, " is out of order among the needed libraries");
     listed.push_back(library.id);
     if (edited || !library.file || library.place.source == Place::kFlag ||
@@ -183,11 +178,11 @@ Error CheckNeeded(const Models& models) {
                      again.file ? again.path : "none");
     }
   }
-  for (const LibraryId id : closure.members) {
-    for (const LibraryId need : closure[id].needs) {
+  for (const Library& member : closure.members()) {
+    for (const LibraryId need : member.needs) {
       if (closure[need].is_member() || std::binary_search(listed.begin(), listed.end(), need))
         continue;
-      return Fail("it does not need ", closure[need].name, ", as ", closure[id].name, " does");
+      return Fail("it does not need ", closure[need].name, ", as ", member.name, " does");
     }
   }
   return Ok();
@@ -206,13 +201,13 @@ Error CheckVersionDefinitions(const Subject& subject) {
     }
     if (index != 1) defined.insert(version.name);
   }
-  for (const LibraryId id : subject.closure.members) {
-    if (id != kRoot && subject.manifest.options.exports != "all") break;
-    for (const VersionDefinition& version : subject.File(id).dynamic().version_definitions) {
+  for (const Library& member : subject.closure.members()) {
+    if (!member.is_root() && subject.manifest.options.exports != "all") break;
+    for (const VersionDefinition& version : member.dynamic().version_definitions) {
       if ((version.flags & VER_FLG_BASE) != 0 || defined.contains(version.name) ||
           version.name == "SOLD_BASE")
         continue;
-      return Fail(subject.closure[id].name, "'s version ", version.name, " is missing");
+      return Fail(member.name, "'s version ", version.name, " is missing");
     }
   }
   return Ok();
@@ -234,14 +229,14 @@ Error CheckVersionNeeds(const Subject& subject) {
   }
   RETURN_IF_ERROR(
       Compare("DT_VERNEEDNUM", files.size(), subject.merged->Tag(DT_VERNEEDNUM).value_or(0)));
-  for (const LibraryId id : subject.closure.members) {
-    for (const VersionNeed& need : subject.File(id).dynamic().version_needs) {
+  for (const Library& member : subject.closure.members()) {
+    for (const VersionNeed& need : member.dynamic().version_needs) {
       const Library* library = subject.closure.Named(need.file);
       if (library == nullptr || library->is_member()) continue;
       const auto found = flags.find({library, need.name});
       if (found == flags.end() || (found->second & ~need.flags) != 0) {
-        return Fail("it does not need version ", need.name, " of ", need.file, ", as ",
-                    subject.closure[id].name, " does");
+        return Fail("it does not need version ", need.name, " of ", need.file, ", as ", member.name,
+                    " does");
       }
     }
   }
@@ -253,9 +248,9 @@ Error CheckVersionNeeds(const Subject& subject) {
 Error CheckDynamic(const Models& models, Accounted& accounted) {
   const Subject& subject = models.subject;
   const DynamicTables& dynamic = subject.merged->dynamic();
-  accounted.push_back(
+  accounted.Add(
       Range::Sized(subject.merged->RangeOf(PT_DYNAMIC).begin, BytesOf(dynamic.entries).size()));
-  llvm::append_range(accounted, dynamic.extents);
+  accounted.Add(dynamic.extents);
   RETURN_IF_ERROR(CheckTags(subject));
   RETURN_IF_ERROR(CheckFlags(models));
   RETURN_IF_ERROR(CheckStartAndExit(subject));

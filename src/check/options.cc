@@ -1,7 +1,9 @@
 #include <llvm/ADT/STLExtras.h>
 
+#include "base/path.h"
 #include "check/checks.h"
 #include "closure/kept.h"
+#include "closure/search.h"
 #include "elf/sections.h"
 
 namespace sold::check {
@@ -24,11 +26,11 @@ bool IsKeptOutright(const Options& options, const Library& library) {
       StartsWithAny(library.name, options.include_so))
     return false;
   return !options.only_so.empty() || FamilyOf(library.name) != nullptr ||
-         (library.file && (library.file->dynamic().flags_1 & DF_1_INITFIRST) != 0);
+         (library.file && (library.dynamic().flags_1 & DF_1_INITFIRST) != 0);
 }
 
 Error CheckSelection(const Closure& closure, const Options& options) {
-  std::vector<bool> kept(closure.size());
+  ByLibrary<bool> kept(closure.size());
   std::vector<LibraryId> pending;
   for (const Library& library : closure.libraries) {
     if (IsKeptOutright(options, library)) pending.push_back(library.id);
@@ -36,7 +38,7 @@ Error CheckSelection(const Closure& closure, const Options& options) {
   while (!pending.empty()) {
     const Library& library = closure[pending.back()];
     pending.pop_back();
-    if (library.id == kRoot || kept[library.id]) continue;
+    if (library.is_root() || kept[library.id]) continue;
     kept[library.id] = true;
     llvm::append_range(pending, closure.LoadedBy(library));
   }
@@ -77,7 +79,7 @@ Error CheckSoname(const Subject& subject, const Options& options) {
   if (expected.empty()) expected = subject.closure.root().dynamic().soname;
   // Stand-ins need something to name a program by.
   if (expected.empty() && subject.closure.is_program() && !options.stub_dir.empty())
-    expected = subject.closure[kRoot].name;
+    expected = subject.closure.root().name;
   const std::string_view found = subject.merged->dynamic().soname;
   return found == expected ? Ok() : Differs("the soname is wrong", expected, found);
 }

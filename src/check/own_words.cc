@@ -27,7 +27,7 @@ class OwnWordChecker {
     explained_.push_back(place);
     // In a fixed-address file an address is not relocated, but stands in the file.
     if (merged_.is_fixed() && value.base == Value::kNumber) {
-      accounted_.push_back(Range::Sized(place, kWord));
+      accounted_.Add(Range::Sized(place, kWord));
     }
     return Region(shared_, shared_.writes.In(kNoLibrary), Range::Sized(place, kWord))
         .Expect(place, value);
@@ -48,9 +48,9 @@ class OwnWordChecker {
   }
 
   bool RuntimeUses(SoldImport import) const {
-    if (import == kSoldRealIteratePhdr) return shared_.wraps_iterate_phdr;
+    if (import == kSoldRealIteratePhdr) return shared_.models.wrappers.wraps_iterate_phdr();
     const bool refreshes_tls = !subject_.runtime.thread_words.empty();
-    return shared_.wraps_dlopen ||
+    return shared_.models.wrappers.wraps_dlopen() ||
            (refreshes_tls && (import == kSoldRealTlsGetAddr || import == kSoldTlsModule));
   }
 
@@ -76,10 +76,10 @@ class OwnWordChecker {
   // The members' TLS images lie out here too, but are checked with their members.
   std::vector<Range> TlsImages() const {
     std::vector<Range> images;
-    for (const LibraryId id : subject_.closure.members) {
-      const Phdr* block = subject_.File(id).Find(PT_TLS);
+    for (const Library& member : subject_.closure.members()) {
+      const Phdr* block = member.file->Find(PT_TLS);
       if (block == nullptr) continue;
-      const uint64_t start = merged_.RangeOf(PT_TLS).begin + subject_.claims[id]->tls_offset;
+      const uint64_t start = merged_.RangeOf(PT_TLS).begin + subject_.claims[member.id]->tls_offset;
       images.push_back(Range::Sized(start, block->p_filesz));
     }
     return images;

@@ -156,15 +156,16 @@ Error CheckWithPageSize(const Subject& subject, uint64_t page) {
   const ArrayRef<Phdr> truth = subject.runtime.segments;
   const PageMap shown(truth.empty() ? merged.loads() : truth, page);
 
-  for (const LibraryId id : subject.closure.members) {
-    const ElfFile& file = subject.File(id);
-    PageMap expected(file.loads(), page, subject.Bias(id));
-    RETURN_IF_ERROR(CompareMember(subject, id, expected, prepared, page, "while it is relocated"));
-    if (id != kRoot || subject.closure.earlier_merge.true_segments.empty())
+  for (const Library& member : subject.closure.members()) {
+    const ElfFile& file = *member.file;
+    PageMap expected(file.loads(), page, subject.Bias(member.id));
+    RETURN_IF_ERROR(
+        CompareMember(subject, member.id, expected, prepared, page, "while it is relocated"));
+    if (!member.is_root() || subject.closure.earlier_merge.true_segments.empty())
       RETURN_IF_ERROR(
-          CompareMember(subject, id, expected, shown, page, "as dl_iterate_phdr shows it"));
-    expected.Seal(file.RangeOf(PT_GNU_RELRO).Shifted(subject.Bias(id)), page);
-    RETURN_IF_ERROR(CompareMember(subject, id, expected, started, page, "once started"));
+          CompareMember(subject, member.id, expected, shown, page, "as dl_iterate_phdr shows it"));
+    expected.Seal(file.RangeOf(PT_GNU_RELRO).Shifted(subject.Bias(member.id)), page);
+    RETURN_IF_ERROR(CompareMember(subject, member.id, expected, started, page, "once started"));
   }
   for (const SoldArray& run : subject.runtime.written_pages) {
     if ((run.address | run.count) % kSmallestPage != 0 ||
@@ -194,8 +195,8 @@ bool SuitsPageSize(const ElfFile& file, uint64_t page) {
 
 Error CheckPages(const Subject& subject) {
   for (uint64_t page = kSmallestPage; page <= subject.closure.target->largest_page; page *= 4) {
-    if (!llvm::all_of(subject.closure.members,
-                      [&](LibraryId id) { return SuitsPageSize(subject.File(id), page); }))
+    if (!llvm::all_of(subject.closure.members(),
+                      [&](const Library& member) { return SuitsPageSize(*member.file, page); }))
       break;
     if (!SuitsPageSize(*subject.merged, page))
       return Fail("its segments do not suit ", page / 1024, " KiB pages, as the members' did");

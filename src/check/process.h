@@ -1,98 +1,123 @@
-// A plain model of the loader's symbol binding, run once on the originals and once on the merged
-// file with its kept libraries. Every lookup goes through the file's real hash table.
+// The verifier's model of the loader.
+//
+// It is run twice: on the originals, and on the merged file with its kept libraries. Each run loads
+// the files in the loader's order, and binds every relocation's symbol through the files' real hash
+// tables. Say libtop.so has a word at 0x4018 for `base`, and the manifest claims that libtop moved
+// by 0x1000 and libbase by 0x6000:
+//
+//   before   libtop's lookup of `base` ends in libbase, at 0x1100. So the word at 0x5018 should
+//   hold
+//            the address 0x7100, and a host that defines `base` should be able to override it.
+//   after    The merged file has a relocation for 0x5018, whose lookup of `base` ends at its own
+//            export, at 0x7100.
+//
+// value.h turns both into one form, and region.h compares them. Nothing here comes from the
+// linker's own lookups, so a fault in those cannot hide itself.
 #pragma once
 
 #include <llvm/ADT/StringMap.h>
 
-#include <array>
-
 #include "base/workers.h"
+#include "check/definitions.h"
+#include "check/load_order.h"
 #include "check/subject.h"
 
 namespace sold::check {
 
-// In the merged process, kRoot is the merged file.
-struct Found {
-  LibraryId library = kNoLibrary;
-  uint32_t index = 0;
-  bool by_lookup = false;  // as opposed to bound to its own file, whatever else is loaded
+// In the merged process, the merged file takes the root's place, and the other members are absent.
+constexpr LibraryId kMergedFile(0);
 
-  explicit operator bool() const { return library != kNoLibrary; }
+// Where a lookup ended.
+struct Found {
+  Found() : index(0), by_lookup(false) {}
+  Found(LibraryId library, uint32_t index, bool by_lookup = false)
+      : library(library), index(index), by_lookup(by_lookup) {}
+
+  explicit operator bool() const { return library.has_value(); }
   bool SameAs(Found other) const { return library == other.library && index == other.index; }
+
+  LibraryId library;
+  uint32_t index : 31;
+  bool by_lookup : 1;  // as opposed to bound to its own file, whatever else is loaded
 };
 
 enum class Lookup : uint8_t { kAddress, kCall, kCopy, kDlsym };
 
-struct Request {
-  Request(std::string_view name, std::string_view version, Lookup lookup);
+inline Lookup LookupFor(RelocKind kind) {
+  if (kind == RelocKind::kCall || IsTls(kind)) return Lookup::kCall;
+  return kind == RelocKind::kCopy ? Lookup::kCopy : Lookup::kAddress;
+}
 
-  std::string_view name;
+struct Request {
+  HashedName name;
   std::string_view version;
   Lookup lookup;
-  uint32_t hash;
 };
-
-Lookup LookupFor(RelocKind kind);
-// Whether a lookup can end at this symbol.
-bool IsDefinition(const Sym& symbol);
 
 class Process {
  public:
-  static Expected<std::unique_ptr<Process>> Unmerged(const Subject& subject, Workers& workers);
+  static std::unique_ptr<Process> Unmerged(const Subject& subject, Workers& workers);
   static Expected<std::unique_ptr<Process>> Merged(const Subject& subject, Workers& workers);
   explicit Process(const Subject& subject) : subject_(subject) {}
 
-  const ElfFile* File(LibraryId id) const { return files_[id]; }
-  const Sym& Symbol(Found found) const {
-    return files_[found.library]->dynamic().symbols[found.index];
+  // Null for a library that is not in this process.
+  const ElfFile* File(LibraryId id) const { return files_[id].file(); }
+  const Sym& Symbol(Found found) const { return files_[found.library].Symbol(found.index); }
+  HashedName Name(LibraryId id, uint32_t index) const {
+    return {files_[id].Name(index), files_[id].Hash(index)};
   }
-  std::string_view Name(LibraryId id, uint32_t index) const;
+  const char* NameText(LibraryId id, uint32_t index) const { return files_[id].Name(index); }
   std::string_view Version(LibraryId id, uint32_t index) const {
-    return subject_.is_glibc() ? files_[id]->VersionName(index) : "";
+    return subject_.is_glibc() ? File(id)->VersionName(index) : "";
   }
-  // Every library after those that it needs.
-  ArrayRef<LibraryId> start_order() const { return start_order_; }
-  ArrayRef<LibraryId> global_scope() const { return global_; }
+  const SymbolFile& symbols(LibraryId id) const { return files_[id]; }
+  const Definitions& definitions() const { return definitions_; }
+  ArrayRef<LibraryId> start_order() const { return order_.start_order; }
+  ArrayRef<LibraryId> global_scope() const { return order_.global_scope; }
 
-  Found Search(const Request& request) const { return Search(request, global_rank_); }
-  // The libraries, loaded at start or later, whose hash tables have an entry like the request's.
-  llvm::SmallVector<LibraryId, 4> Candidates(const Request& request) const;
-  bool Defines(LibraryId id, const Request& request) const;
+  // A lookup in the global scope.
+  Found Search(const Request& request) const { return Search(request, order_.scopes.front()); }
+
   // What a relocation of library `id` binds to.
   Found Binding(LibraryId id, const Rela& rela, RelocKind kind) const {
-    return bindings_[id][rela.getSymbol()][static_cast<size_t>(LookupFor(kind))];
+    return bindings_[id].Of(rela.getSymbol(), LookupFor(kind));
   }
-  Found UniqueInstance(std::string_view name) const { return unique_.lookup(name); }
+  // Whether any of a library's bindings passes `test`, which gets the symbol's index too.
+  bool AnyBinding(LibraryId id, llvm::function_ref<bool(uint32_t, Lookup, Found)> test) const;
+  Found UniqueInstance(std::string_view name) const { return unique_instances_.lookup(name); }
 
  private:
-  using Ranks = std::vector<uint32_t>;  // by library: its place in a scope
-  struct HashEntry {
-    uint32_t hash;
-    LibraryId library;
+  // One library's. A symbol's different kinds of lookup nearly always end at the same definition.
+  struct Bindings {
+    Buffer lookups;  // by symbol: a bit for each kind that a relocation makes
+    std::vector<Found> usual;
+    llvm::DenseMap<uint64_t, Found> exceptions;
+    std::vector<uint32_t> to_unique;  // the symbols that found a unique one
+
+    static uint64_t Key(uint32_t symbol, Lookup lookup) {
+      return uint64_t{symbol} << 2 | static_cast<unsigned>(lookup);
+    }
+    Found Of(uint32_t symbol, Lookup lookup) const {
+      if (exceptions.empty()) return usual[symbol];
+      const auto exception = exceptions.find(Key(symbol, lookup));
+      return exception != exceptions.end() ? exception->second : usual[symbol];
+    }
   };
 
-  Error Load(std::vector<std::vector<LibraryId>> needs, ArrayRef<LibraryId> plugins,
-             Workers& workers);
-  void IndexHashes();
-  Found Search(const Request& request, const Ranks& ranks) const;
-  Found SearchFile(LibraryId id, const Request& request) const;
-  template <typename Visit>
-  void ForEachNamed(LibraryId id, const Request& request, Visit visit) const;
+  void Load(const ByLibrary<const ElfFile*>& files, bool renamed, Workers& workers);
+  void BindAll(LibraryId id);
+  void BindSymbol(LibraryId id, uint32_t index);
+  void SettleUniqueSymbols();
   Found Bind(LibraryId id, uint32_t index, Lookup lookup) const;
-  std::vector<Found*> BindAll(LibraryId id);
+  Found Search(const Request& request, const Ranks& scope) const;
+  Found SearchFiles(const Request& request, llvm::function_ref<uint32_t(LibraryId)> rank_of) const;
 
   const Subject& subject_;
-  bool renamed_ = false;
-  std::vector<const ElfFile*> files_;
-  std::vector<LibraryId> global_;
-  Ranks global_rank_;
-  std::vector<Ranks> plugin_ranks_;
-  std::vector<size_t> plugin_of_;  // by library; an index of the above
-  std::vector<LibraryId> start_order_;
-  std::vector<uint32_t> first_entry_;
-  std::vector<HashEntry> entries_;
-  std::vector<std::vector<std::array<Found, 3>>> bindings_;
-  llvm::StringMap<Found> unique_;
+  LoadOrder order_;
+  ByLibrary<SymbolFile> files_;
+  Definitions definitions_;
+  ByLibrary<Bindings> bindings_;
+  llvm::StringMap<Found> unique_instances_;
 };
 
 // The kept library that one of the merged file's DT_NEEDED or version-need names stands for.

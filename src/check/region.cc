@@ -2,7 +2,24 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "elf/dynamic.h"
+
 namespace sold::check {
+
+namespace {
+
+// A host overrides by name, so an equal value through another name is not the same.
+const char* ProblemForHost(const Value& expected, const Value& found,
+                           llvm::function_ref<bool()> may_be_bound) {
+  if (found.overridable) {
+    const bool as_before = expected.overridable && std::strcmp(found.name, expected.name) == 0;
+    return as_before ? nullptr : " could be overridden by a host, and should not be";
+  }
+  const bool excused = !expected.overridable || (may_be_bound && may_be_bound());
+  return excused ? nullptr : " can no longer be overridden by a host";
+}
+
+}  // namespace
 
 Region::Region(const Shared& shared, ArrayRef<Write> writes, Range range)
     : shared_(shared), subject_(shared.models.subject), range_(range) {
@@ -14,7 +31,7 @@ Region::Region(const Shared& shared, ArrayRef<Write> writes, Range range)
 Error Region::Expect(uint64_t place, const Value& expected,
                      llvm::function_ref<bool()> may_be_bound) {
   ASSIGN_OR_RETURN(Value found, Read(place, expected.size));
-  const bool symbolic = found.overridable && found.name == expected.name;
+
   if (found != expected) {
     // A stub does for a call. It is a function's address only if everyone gets that address.
     const std::optional<Value> destination = shared_.writes.ThroughStub(found);
@@ -22,20 +39,17 @@ Error Region::Expect(uint64_t place, const Value& expected,
   }
   // A weak reference that nothing defined must not find what only a plugin's needs define.
   const bool stays_null =
-      expected.base == Value::kUndefined && (expected.identity & 1) != 0 &&
+      expected.is_weak_and_undefined() &&
       found == Value{Value::kNumber, expected.kind, expected.size, 0, expected.offset} &&
-      !shared_.models.after.process().Candidates({expected.name, "", Lookup::kAddress}).empty();
+      shared_.models.after.process().definitions().AnyLibrary(
+          {expected.name, GnuHash(expected.name)}, [](LibraryId) { return true; });
   const char* problem = nullptr;
   if (found != expected && !stays_null) {
     problem = " is wrong";
   } else if (found.lazy && !expected.lazy) {
     problem = " is bound too late";
-  } else if (subject_.closure.is_program() || expected.base >= Value::kKept) {
-    return Ok();
-  } else if (found.overridable && !(symbolic && expected.overridable)) {
-    problem = " could be overridden by a host, and should not be";
-  } else if (expected.overridable && !symbolic && !(may_be_bound && may_be_bound())) {
-    problem = " can no longer be overridden by a host";
+  } else if (expected.base < Value::kKept && !subject_.closure.is_program()) {
+    problem = ProblemForHost(expected, found, may_be_bound);
   }
   if (problem == nullptr) return Ok();
   return Differs(Cat("the relocated word at ", subject_.Describe(place), problem),

@@ -11,8 +11,6 @@ namespace sold::check {
 struct Shared {
   const Models& models;
   const Writes& writes;
-  bool wraps_dlopen;
-  bool wraps_iterate_phdr;
 };
 
 // A stretch of the merged file's memory, with the writes that go there.

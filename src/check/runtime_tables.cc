@@ -1,3 +1,5 @@
+// The runtime's tables must start and stop the members as the loader did, and answer dlopen and
+// dlsym as it did.
 #include <llvm/ADT/STLExtras.h>
 
 #include "base/path.h"
@@ -19,7 +21,7 @@ class TableChecker {
     RETURN_IF_ERROR(MatchLibraries());
     RETURN_IF_ERROR(CheckStartOrder());
     RETURN_IF_ERROR(CheckTrueSegments());
-    wraps_ = ShouldWrapDlopen(models_);
+    wraps_ = models_.wrappers.wraps_dlopen();
     if (wraps_ == tables_.strings.empty())
       return Fail("the runtime's tables for dlopen are ", wraps_ ? "missing" : "not needed");
     return workers.ForEach(tables_.libraries.size(),
@@ -34,7 +36,7 @@ class TableChecker {
     RETURN_IF_ERROR(Compare("the runtime's flags", flags, tables_.flags));
     RETURN_IF_ERROR(
         Compare("the runtime's lowest address", subject_.merged->extent().begin, tables_.image));
-    llvm::append_range(accounted, tables_.extents);
+    accounted.Add(tables_.extents);
     return Ok();
   }
 
@@ -50,7 +52,7 @@ class TableChecker {
       const bool member = (entry.flags & kSoldMember) != 0;
       if (member ? members == manifest.members.size() : kept == manifest.kept.size())
         return Fail("the runtime's list of libraries is wrong");
-      const Library* library = member ? &closure_[closure_.members[members++]]
+      const Library* library = member ? closure_.member_list[members++]
                                       : KeptLibraryNamed(subject_, manifest.kept[kept++]);
       library_of_.push_back(library);
     }
@@ -110,7 +112,7 @@ class TableChecker {
       };
       std::tie(expected.begin, expected.end, expected.bias) =
           std::tuple(claim->addresses.begin, claim->addresses.end, claim->bias);
-      if (claim->starts && !(library->id == kRoot && subject_.boots())) {
+      if (claim->starts && !(library->is_root() && subject_.boots())) {
         std::tie(expected.init, expected.init_array) =
             std::pair(moved(dynamic.init), array(dynamic.init_array));
       }
@@ -144,7 +146,7 @@ class TableChecker {
     }
     std::vector<std::string> expected =
         library.is_member() ? subject_.claims[library.id]->aliases : std::vector{library.name};
-    if (library.is_member() && library.id != kRoot) {
+    if (library.is_member() && !library.is_root()) {
       AppendOnce(expected, library.name);
       for (const std::string& request : library.requests) AppendOnce(expected, FileName(request));
     }
@@ -180,44 +182,58 @@ class TableChecker {
                                                       : kSoldSymbolAddress);
   }
 
-  Error CheckSymbols(const Library& library, ArrayRef<SoldSymbol> entries) const {
+  // A kept library is listed only where it competes with another.
+  bool ShouldBeListed(const Library& library, uint32_t index) const {
     const Process& process = models_.before.process();
-    const DynamicTables& dynamic = library.file->dynamic();
+    const Sym& symbol = library.dynamic().symbols[index];
+    if (!IsDefinition(symbol) || symbol.st_shndx == SHN_UNDEF) return false;
+    if (!subject_.is_glibc() && library.file->IsHiddenVersion(index)) return false;
+    return library.is_member() ||
+           process.definitions().AnyLibrary(process.Name(library.id, index),
+                                            [&](LibraryId id) { return id != library.id; });
+  }
+
+  bool Describes(const SoldSymbol& entry, const Library& library, uint32_t index) const {
+    const Process& process = models_.before.process();
+    const char* name = process.NameText(library.id, index);
+    const uint16_t flags =
+        (library.file->IsHiddenVersion(index) ? kSoldHiddenVersion : 0) |
+        (library.dynamic().versym.empty() ? kSoldAnyVersion : 0) |
+        (library.is_member() && subject_.ShouldExport(library.id, name) ? kSoldExported : 0);
+    const std::string_view version = process.Version(library.id, index);
+    const std::string_view stored =
+        TextOf(tables_.strings).substr(std::min<size_t>(entry.version, tables_.strings.size()));
+    const bool has_version =
+        version.empty() ? entry.version == 0 : stored.substr(0, stored.find('\0')) == version;
+    const bool unique = library.dynamic().symbols[index].getBinding() == STB_GNU_UNIQUE;
+    const Found instance = unique ? process.UniqueInstance(name) : Found();
+    return entry.flags == flags && has_version &&
+           Matches(entry, instance ? instance : Found(library.id, index));
+  }
+
+  // The table is sorted by hash, and a name's versions are in the library's own order.
+  Error CheckSymbols(const Library& library, ArrayRef<SoldSymbol> entries) const {
     const auto by_hash = [](const SoldSymbol& a, const SoldSymbol& b) { return a.hash < b.hash; };
     if (!llvm::is_sorted(entries, by_hash))
       return Fail("dlsym's table for ", library.name, " is not sorted");
+    const Process& process = models_.before.process();
+    const Range hashed = library.dynamic().hashed;
+    std::vector<uint32_t> seen(entries.size() +
+                               1);  // for the first entry with each hash, how many have it
     size_t count = 0;
-    for (uint32_t i = dynamic.hashed.begin; i < dynamic.hashed.end; ++i) {
-      const Sym& symbol = dynamic.symbols[i];
-      const bool hidden = library.file->IsHiddenVersion(i);
-      if (!IsDefinition(symbol) || symbol.st_shndx == SHN_UNDEF || (hidden && !subject_.is_glibc()))
-        continue;
-      const std::string_view name = process.Name(library.id, i);
-      if (!library.is_member()) {
-        const Request request(name, "", Lookup::kDlsym);
-        if (llvm::none_of(process.Candidates(request), [&](LibraryId id) {
-              return id != library.id && process.Defines(id, request);
-            }))
-          continue;
-      }
+    for (uint32_t i = hashed.begin; i < hashed.end; ++i) {
+      library.file->PrefetchSymbolName(i + kPrefetchDistance);
+      if (!ShouldBeListed(library, i)) continue;
       ++count;
-      const Found instance =
-          symbol.getBinding() == STB_GNU_UNIQUE ? process.UniqueInstance(name) : Found();
-      const uint16_t flags =
-          (hidden ? kSoldHiddenVersion : 0) | (dynamic.versym.empty() ? kSoldAnyVersion : 0) |
-          (library.is_member() && subject_.ShouldExport(library.id, name) ? kSoldExported : 0);
-      const auto [first, last] =
-          std::equal_range(entries.begin(), entries.end(),
-                           SoldSymbol{SoldHashName(name.data(), name.size()), 0, 0, 0, 0}, by_hash);
-      const std::string_view version = process.Version(library.id, i);
-      if (std::none_of(first, last, [&](const SoldSymbol& entry) {
-            const std::string_view text = TextOf(tables_.strings.drop_front(
-                std::min<size_t>(entry.version, tables_.strings.size())));
-            return entry.flags == flags && (entry.version == 0) == version.empty() &&
-                   text.substr(0, text.find('\0')) == version &&
-                   Matches(entry, instance ? instance : Found{library.id, i});
-          })) {
-        return Fail("dlsym would not find ", DescribeSymbol(name, version), " in ", library.name);
+      const std::string_view name = process.NameText(library.id, i);
+      const uint64_t hash = SoldHashName(name.data(), name.size());
+      const size_t first =
+          llvm::partition_point(entries, [&](const SoldSymbol& one) { return one.hash < hash; }) -
+          entries.begin();
+      const size_t at = first + seen[first]++;
+      if (at >= entries.size() || entries[at].hash != hash || !Describes(entries[at], library, i)) {
+        return Fail("dlsym would not find ", DescribeSymbol(name, process.Version(library.id, i)),
+                    " in ", library.name);
       }
     }
     return Compare("the number of symbols that dlsym knows in " + library.name, count,

@@ -16,9 +16,8 @@ std::map<std::string, const Library*> MembersByStandIn(const Subject& subject,
                                                        const Options& options) {
   std::map<std::string, const Library*> members;
   if (options.stub_dir.empty()) return members;
-  for (const LibraryId id : llvm::drop_begin(subject.closure.members)) {
-    const Library& member = subject.closure[id];
-    if (member.loaded_at_start())
+  for (const Library& member : subject.closure.members()) {
+    if (!member.is_root() && member.loaded_at_start())
       members[JoinPath(RealPath(options.stub_dir), member.name)] = &member;
   }
   members.erase(PlaceOfOutput(options));
@@ -58,7 +57,7 @@ Error CheckStubLibrary(const Subject& subject, const Library& member, const Stan
   for (const VersionDefinition& version : stub.version_definitions) {
     if (version.hash == SysvHash(version.name)) defined.insert(version.name);
   }
-  for (const VersionDefinition& version : member.file->dynamic().version_definitions) {
+  for (const VersionDefinition& version : member.dynamic().version_definitions) {
     if ((version.flags & VER_FLG_BASE) == 0 && !defined.contains(version.name)) {
       return Fail("it lacks the version ", version.name);
     }

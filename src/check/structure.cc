@@ -9,10 +9,10 @@ namespace {
 
 Error CheckElfHeader(const Subject& subject) {
   const Ehdr& header = subject.merged->header();
-  const Ehdr& root = subject.closure.root().header();
+  const Ehdr& root = subject.closure.root().file->header();
   const bool fixed = root.e_type == ET_EXEC || subject.manifest.options.fixed_address;
   const uint64_t entry =
-      root.e_entry == 0 && !subject.boots() ? 0 : root.e_entry + subject.Bias(kRoot);
+      root.e_entry == 0 && !subject.boots() ? 0 : root.e_entry + subject.root_claim().bias;
   RETURN_IF_ERROR(Compare("the file type", fixed ? ET_EXEC : ET_DYN, header.e_type));
   RETURN_IF_ERROR(Compare("the machine", root.e_machine, header.e_machine));
   RETURN_IF_ERROR(Compare("the machine's flags", root.e_flags, header.e_flags));
@@ -31,8 +31,8 @@ Error CheckElfHeader(const Subject& subject) {
     return Differs("it has too many program headers for older kernels",
                    Cat("at most ", kMostHeaders), header.e_phnum);
   }
-  if (subject.merged->interpreter() != subject.closure.root().interpreter()) {
-    return Differs("the interpreter is wrong", subject.closure.root().interpreter(),
+  if (subject.merged->interpreter() != subject.closure.root().file->interpreter()) {
+    return Differs("the interpreter is wrong", subject.closure.root().file->interpreter(),
                    subject.merged->interpreter());
   }
   return Ok();
@@ -83,9 +83,8 @@ Error CheckSegments(const Subject& subject, Accounted& accounted) {
       (!merged.interpreter().empty() && !(merged.RangeOf(PT_PHDR) == table))) {
     return Fail("the program headers are not at the start of the first segment");
   }
-  accounted.insert(accounted.end(),
-                   {Range::Sized(first.p_vaddr, sizeof(Ehdr)), table,
-                    Range::Sized(merged.RangeOf(PT_INTERP).begin, merged.interpreter().size())});
+  accounted.Add({Range::Sized(first.p_vaddr, sizeof(Ehdr)), table,
+                 Range::Sized(merged.RangeOf(PT_INTERP).begin, merged.interpreter().size())});
   uint64_t file_end = 0;
   uint64_t alignment = 0;
   for (const Phdr& load : merged.loads()) {
@@ -97,15 +96,15 @@ Error CheckSegments(const Subject& subject, Accounted& accounted) {
   }
 
   bool executable_stack = false;
-  for (const LibraryId id : subject.closure.members) {
-    const Phdr* stack = subject.File(id).Find(PT_GNU_STACK);
+  for (const Library& member : subject.closure.members()) {
+    const Phdr* stack = member.file->Find(PT_GNU_STACK);
     executable_stack |= stack == nullptr ? subject.closure.target->stack_executable_by_default
                                          : (stack->p_flags & PF_X) != 0;
-    for (const Phdr& load : subject.File(id).loads()) {
+    for (const Phdr& load : member.file->loads()) {
       const uint64_t own = std::max(load.p_align, kSmallestPage);
-      if (subject.Bias(id) % own != 0 ||
+      if (subject.Bias(member.id) % own != 0 ||
           (!merged.is_fixed() && (alignment < own || first.p_vaddr % own != 0))) {
-        return Fail(subject.closure[id].name, " has lost its alignment of ", own);
+        return Fail(member.name, " has lost its alignment of ", own);
       }
     }
   }
@@ -114,10 +113,10 @@ Error CheckSegments(const Subject& subject, Accounted& accounted) {
                           PF_R | PF_W | (executable_stack ? uint32_t{PF_X} : 0),
                           stack != nullptr ? stack->p_flags : 0));
   // glibc ignores the size. musl takes the largest of the files that it loads at start.
-  uint64_t size = subject.closure.root().RangeOf(PT_GNU_STACK).size();
-  for (const LibraryId id : subject.closure.members) {
-    if (subject.is_glibc() || !subject.closure[id].loaded_at_start()) continue;
-    size = std::max(size, subject.File(id).RangeOf(PT_GNU_STACK).size());
+  uint64_t size = subject.closure.root().file->RangeOf(PT_GNU_STACK).size();
+  for (const Library& member : subject.closure.members()) {
+    if (subject.is_glibc() || !member.loaded_at_start()) continue;
+    size = std::max(size, member.file->RangeOf(PT_GNU_STACK).size());
   }
   return subject.FaultOfFormat1(
       "give threads too small a stack under musl",
@@ -145,8 +144,8 @@ Error CheckProperties(const Subject& subject) {
     if (bits == 0) return Fail("it claims GNU property ", Hex(type), ", which its members lack");
   }
   std::vector<Properties> members;
-  for (const LibraryId id : subject.closure.members) {
-    members.push_back(ReadProperties(subject.File(id)));
+  for (const Library& member : subject.closure.members()) {
+    members.push_back(ReadProperties(*member.file));
     for (const auto& entry : members.back()) found.try_emplace(entry.first, 0);
   }
   for (const auto& [type, bits] : found) {
@@ -178,10 +177,10 @@ Error CheckNotes(const Subject& subject, Accounted& accounted) {
            (note.owner == "GNU" &&
             (note.type == NT_GNU_BUILD_ID || note.type == NT_GNU_PROPERTY_TYPE_0));
   };
-  std::vector<Note> missing = ReadNotes(subject.closure.root());
+  std::vector<Note> missing = ReadNotes(*subject.closure.root().file);
   llvm::erase_if(missing, is_own);
   for (const Note& note : ReadNotes(*subject.merged)) {
-    accounted.push_back(note.extent);
+    accounted.Add(note.extent);
     const auto original = llvm::find_if(missing, [&](const Note& other) {
       return note.owner == other.owner && note.type == other.type &&
              note.contents == other.contents;

@@ -4,6 +4,8 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "base/path.h"
+#include "closure/loading.h"
+#include "closure/partition.h"
 #include "elf/notes.h"
 
 namespace sold::check {
@@ -38,12 +40,14 @@ Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored,
   llvm::StringSet<> members;
   for (const ManifestMember& member : llvm::drop_begin(manifest.members))
     members.insert(member.name);
-  return LoadClosure(options, std::move(renames), [&](const Library& library) {
+  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames)));
+  RETURN_IF_ERROR(Partition(closure, [&](const Library& library) {
     // A member that is not found may have been asked for by another name than its soname.
     const bool merged = library.file ? members.contains(library.name)
                                      : !llvm::is_contained(manifest.kept, library.name);
     return merged ? "" : "kept when the file was merged";
-  });
+  }));
+  return closure;
 }
 
 std::string Identity(std::string_view build_id, std::string_view digest, uint64_t size) {
@@ -55,8 +59,8 @@ Error CheckInputsAreUnchanged(const Subject& subject) {
   const Closure& closure = subject.closure;
   const std::vector<ManifestMember>& claimed = subject.manifest.members;
   std::vector<std::string> changes;
-  for (size_t i = 0; i < std::max(claimed.size(), closure.members.size()); ++i) {
-    const Library* library = i < closure.members.size() ? &closure[closure.members[i]] : nullptr;
+  for (size_t i = 0; i < std::max(claimed.size(), closure.member_list.size()); ++i) {
+    const Library* library = i < closure.member_list.size() ? closure.member_list[i] : nullptr;
     // A root without a soname may have been renamed.
     const bool nameless_root = i == 0 && closure.root().dynamic().soname.empty();
     if (library == nullptr || i >= claimed.size() ||
@@ -83,8 +87,8 @@ Error CheckInputsAreUnchanged(const Subject& subject) {
 Error CheckClaims(Subject& subject) {
   subject.claims.resize(subject.closure.size());
   uint64_t end = subject.merged->extent().begin;
-  for (size_t i = 0; i < subject.closure.members.size(); ++i) {
-    const Library& library = subject.closure[subject.closure.members[i]];
+  for (size_t i = 0; i < subject.closure.member_list.size(); ++i) {
+    const Library& library = *subject.closure.member_list[i];
     const ManifestMember& claim = subject.manifest.members[i];
     subject.claims[library.id] = &claim;
     if (!(claim.addresses == library.file->extent().Shifted(claim.bias)) ||
@@ -126,18 +130,19 @@ Error Subject::FaultOfFormat1(std::string_view effect, Error fault) const {
   return Ok();
 }
 
-bool Subject::ShouldExport(LibraryId id, std::string_view name) const {
-  const std::string& exports = manifest.options.exports;
-  return closure[id].loaded_at_start() &&
-         (exports == "all" || (exports == "root" && id == kRoot) || export_list.Matches(name));
+bool Subject::ShouldExport(LibraryId id, const char* name) const {
+  const std::string_view exports = manifest.options.exports;
+  const Library& member = closure[id];
+  if (!member.loaded_at_start()) return false;
+  if (exports == "all" || (exports == "root" && member.is_root())) return true;
+  return !manifest.options.export_list.empty() && export_list.Matches(name);
 }
 
 LibraryId Subject::MemberAt(uint64_t address) const {
-  const auto member = llvm::partition_point(
-      closure.members, [&](LibraryId id) { return claims[id]->addresses.end <= address; });
-  return member != closure.members.end() && claims[*member]->addresses.Contains(address)
-             ? *member
-             : kNoLibrary;
+  const auto claim = llvm::partition_point(
+      manifest.members, [&](const ManifestMember& one) { return one.addresses.end <= address; });
+  if (claim == manifest.members.end() || !claim->addresses.Contains(address)) return kNoLibrary;
+  return closure.member_list[claim - manifest.members.begin()]->id;
 }
 
 std::string Subject::Describe(uint64_t address) const {

@@ -11,6 +11,7 @@
 #include "closure/closure.h"
 #include "manifest/runtime_view.h"
 #include "runtime/image.h"
+#include "sold/sold.h"
 
 namespace sold::check {
 
@@ -19,7 +20,7 @@ struct Subject {
   Manifest manifest;
   Closure closure;
   Globs export_list;
-  std::vector<const ManifestMember*> claims;  // by library; null for a kept one
+  ByLibrary<const ManifestMember*> claims;  // null for a kept one
   RuntimeView runtime;
 
   // Format 1 was released with faults that show only under some loaders. Its files must still
@@ -34,7 +35,8 @@ struct Subject {
   bool is_glibc() const { return closure.libc == Libc::kGlibc; }
   // Whether the runtime is entered during relocation, and not only as a constructor.
   bool boots() const { return closure.is_program() && is_glibc(); }
-  bool ShouldExport(LibraryId id, std::string_view name) const;
+  const ManifestMember& root_claim() const { return manifest.members.front(); }
+  bool ShouldExport(LibraryId id, const char* name) const;
   // The member that an address of the output lies in.
   LibraryId MemberAt(uint64_t address) const;
   // "0x5000 (libbase.so+0x1000)"
@@ -58,6 +60,18 @@ inline Error Compare(std::string_view what, uint64_t expected, uint64_t found) {
 }
 
 // The addresses whose bytes some check has accounted for. All others must be zero.
-using Accounted = std::vector<Range>;
+class Accounted {
+ public:
+  // Several checks may add at once.
+  void Add(ArrayRef<Range> ranges) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    llvm::append_range(ranges_, ranges);
+  }
+  ArrayRef<Range> ranges() const { return ranges_; }
+
+ private:
+  std::mutex mutex_;
+  std::vector<Range> ranges_;
+};
 
 }  // namespace sold::check

@@ -1,3 +1,5 @@
+// The merged file's symbol table must give every lookup from outside its old answer, and have no
+// export that no such lookup accounts for.
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -23,15 +25,12 @@ class SymbolChecker {
     RETURN_IF_ERROR(CheckImports());
     RETURN_IF_ERROR(CheckKeptLibraries());
     settled_.resize(subject_.closure.size());
-    for (const LibraryId id : subject_.closure.members)
-      settled_[id].resize(subject_.File(id).dynamic().symbols.size());
-    hashes_.resize(dynamic.hashed.size());
+    for (const Library& member : subject_.closure.members())
+      settled_[member.id].resize(member.dynamic().symbols.size());
     constexpr size_t kShare = 4096;
-    RETURN_IF_ERROR(workers.ForEach(hashes_.size() / kShare + 1, [&](size_t share) -> Error {
-      for (size_t i = share * kShare; i < std::min(hashes_.size(), (share + 1) * kShare); ++i) {
-        RETURN_IF_ERROR(CheckExport(dynamic.hashed.begin + i));
-      }
-      return Ok();
+    RETURN_IF_ERROR(workers.ForEach(dynamic.hashed.size() / kShare + 1, [&](size_t share) {
+      return CheckExports(
+          Range::Sized(dynamic.hashed.begin + share * kShare, kShare).Within(dynamic.hashed));
     }));
     RETURN_IF_ERROR(CheckHashTable());
     const ArrayRef<LibraryId> scope = before_.process().global_scope();
@@ -88,14 +87,14 @@ class SymbolChecker {
   Error Mismatch(const std::string& who, const Request& request, Found expected,
                  Found found) const {
     return Differs(Cat(who, " of ",
-                       DescribeSymbol(request.name,
+                       DescribeSymbol(request.name.text,
                                       request.version == kAnyOtherVersion ? "" : request.version),
                        " is wrong"),
                    Describe(subject_, before_.Of(expected)), Describe(subject_, After(found)));
   }
 
-  bool IsPrivate(Found found, std::string_view name) const {
-    return before_.IsInside(found) && !subject_.ShouldExport(found.library, name);
+  bool IsPrivate(Found found, HashedName name) const {
+    return before_.IsInside(found) && !subject_.ShouldExport(found.library, name.text);
   }
 
   // Kept libraries are not rewritten, so their own lookups must end where they did.
@@ -104,20 +103,21 @@ class SymbolChecker {
       if (library.is_member() || !library.file) continue;
       if (!llvm::is_contained(after_.process().global_scope(), library.id))
         return Fail(library.name, " would no longer be loaded");
-      const DynamicTables& dynamic = library.file->dynamic();
+      const DynamicTables& dynamic = library.dynamic();
       for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
         const RelocKind kind = subject_.closure.target->Kind(rela.getType());
         if (kind > RelocKind::kIndirect) RETURN_IF_ERROR(CheckKeptBinding(library, rela, kind));
       }
     }
-    const ArrayRef<Sym> roots = subject_.closure.root().dynamic().symbols;
+    const Library& root = subject_.closure.root();
+    const ArrayRef<Sym> roots = root.dynamic().symbols;
     for (uint32_t i = 0; i < roots.size(); ++i) {
       if (roots[i].st_shndx == SHN_UNDEF && roots[i].st_value != 0)
-        demanded_.insert(before_.process().Name(kRoot, i));
+        demanded_.insert(before_.process().NameText(root.id, i));
     }
     for (const Rela& rela : subject_.closure.root().dynamic().rela) {
       if (subject_.closure.target->Kind(rela.getType()) == RelocKind::kCopy)
-        demanded_.insert(before_.process().Name(kRoot, rela.getSymbol()));
+        demanded_.insert(before_.process().NameText(root.id, rela.getSymbol()));
     }
     return Ok();
   }
@@ -127,28 +127,47 @@ class SymbolChecker {
     const Found found = after_.process().Binding(library.id, rela, kind);
     // What a plugin's needs define is now there from the start; merging warns of that.
     if (!expected || (!before_.IsInside(expected) && expected.SameAs(found))) return Ok();
-    Request request(library.file->SymbolName(rela.getSymbol()),
-                    before_.process().Version(library.id, rela.getSymbol()), Lookup::kAddress);
-    if (before_.IsInside(expected)) demanded_.insert(request.name);
+    const Request request = {before_.process().Name(library.id, rela.getSymbol()),
+                             before_.process().Version(library.id, rela.getSymbol()),
+                             Lookup::kAddress};
+    if (before_.IsInside(expected)) demanded_.insert(request.name.text);
     if (before_.Of(expected) == After(found) || (found && IsPrivate(expected, request.name)))
       return Ok();
     // A call may go by way of the program's PLT entry, if that leads to the same function.
     const Process& process = before_.process();
     const Found entry = process.Search(request);
-    if (entry.library == kRoot && process.Symbol(entry).st_shndx == SHN_UNDEF &&
-        before_.Of(entry) == After(found) &&
-        process.Search({request.name, process.Version(kRoot, entry.index), Lookup::kCall})
+    if (entry.library == subject_.closure.root().id &&
+        process.Symbol(entry).st_shndx == SHN_UNDEF && before_.Of(entry) == After(found) &&
+        process.Search({request.name, process.Version(entry.library, entry.index), Lookup::kCall})
             .SameAs(expected)) {
       return Ok();
     }
     return Mismatch(library.name + "'s binding", request, expected, found);
   }
 
+  Error CheckExports(Range indices) {
+    constexpr size_t kBatch = 32;
+    for (uint64_t first = indices.begin; first < indices.end; first += kBatch) {
+      const Range batch = Range::Sized(first, kBatch).Within(indices);
+      llvm::SmallVector<uint32_t, kBatch> hashes;
+      for (uint64_t i = batch.begin; i < batch.end; ++i) {
+        hashes.push_back(HashOf(i));
+        merged_.PrefetchSymbolName(i);
+      }
+      before_.process().definitions().Prefetch(hashes);
+      for (uint64_t i = batch.begin; i < batch.end; ++i) RETURN_IF_ERROR(CheckExport(i));
+    }
+    return Ok();
+  }
+
+  uint32_t HashOf(uint32_t index) const {
+    return after_.process().symbols(kMergedFile).Hash(index);
+  }
+
   // Each export must be the definition that some lookup used to end at.
   Error CheckExport(uint32_t index) {
-    Request request(merged_.SymbolName(index), after_.process().Version(kRoot, index),
-                    Lookup::kAddress);
-    hashes_[index - merged_.dynamic().hashed.begin] = request.hash;
+    Request request = {after_.process().Name(kMergedFile, index),
+                       after_.process().Version(kMergedFile, index), Lookup::kAddress};
     const bool hidden = merged_.IsHiddenVersion(index);
     if (merged_.VersionIndex(index) == kFirstVersionIndex && hidden &&
         !merged_.dynamic().version_definitions.empty()) {
@@ -159,7 +178,7 @@ class SymbolChecker {
       request.version = kAnyOtherVersion;
     }
     const Found original = before_.process().Search(request);
-    const Found entry = {kRoot, index};
+    const Found entry = {kMergedFile, index};
     if (!before_.IsInside(original) || before_.Of(original) != After(entry))
       return Mismatch("the export", request, original, entry);
 
@@ -174,37 +193,55 @@ class SymbolChecker {
       return Fail("the export ", Name(index), " has the wrong type, binding or size",
                   Detail("member", subject_.closure[original.library].name));
     }
-    if (IsPrivate(original, request.name) && !demanded_.contains(request.name)) {
+    if (IsPrivate(original, request.name) && !demanded_.contains(request.name.text)) {
       return Fail(Name(index), " is exported, and should be private",
                   Detail("member", subject_.closure[original.library].name));
     }
     // The only definition of its name, exported as it was, gives every lookup its old answer.
-    if (before_.process().Candidates(request).size() == 1 &&
-        after_.process().Candidates(request).size() == 1 && !hidden &&
-        !subject_.File(original.library).IsHiddenVersion(original.index) &&
+    if (before_.process().definitions().IsUncontested(request.name.hash) && IsAloneInChain(index) &&
+        !hidden && !subject_.File(original.library).IsHiddenVersion(original.index) &&
         before_.process().Version(original.library, original.index) ==
-            after_.process().Version(kRoot, index)) {
+            after_.process().Version(kMergedFile, index)) {
       settled_[original.library][original.index] = 1;
     }
     return Ok();
+  }
+
+  // Whether no other export has its hash. CheckHashTable sees to it that symbols with equal
+  // hashes are in one chain, and that lookups reach them.
+  bool IsAloneInChain(uint32_t index) const {
+    const DynamicTables& dynamic = merged_.dynamic();
+    const auto ends_chain = [&](uint64_t i) {
+      return (dynamic.gnu_hash->chains[i - dynamic.hashed.begin] & 1) != 0;
+    };
+    for (uint64_t i = index; i > dynamic.hashed.begin && !ends_chain(i - 1); --i) {
+      if (HashOf(i - 1) == HashOf(index)) return false;
+    }
+    for (uint64_t i = index; !ends_chain(i); ++i) {
+      if (HashOf(i + 1) == HashOf(index)) return false;
+    }
+    return true;
   }
 
   Error CheckHashTable() const {
     const GnuHashTable& table = *merged_.dynamic().gnu_hash;
     std::vector<uint64_t> bloom(table.bloom.size());
     std::vector<uint32_t> buckets(table.buckets.size());
-    for (size_t i = 0; i < hashes_.size(); ++i) {
-      const uint32_t hash = hashes_[i];
-      const size_t bucket = hash % buckets.size();
-      const bool first = i == 0 || hashes_[i - 1] % buckets.size() != bucket;
-      const bool last = i + 1 == hashes_.size() || hashes_[i + 1] % buckets.size() != bucket;
+    const auto bucket_of = [&](size_t i) {
+      return HashOf(table.header.first_symbol + i) % table.header.bucket_count;
+    };
+    for (size_t i = 0; i < table.chains.size(); ++i) {
+      const uint32_t hash = HashOf(table.header.first_symbol + i);
+      const uint32_t bucket = bucket_of(i);
+      const bool first = i == 0 || (table.chains[i - 1] & 1) != 0;
+      const bool last = i + 1 == table.chains.size() || bucket_of(i + 1) != bucket;
       const uint32_t index = table.header.first_symbol + i;
       if ((first && std::exchange(buckets[bucket], index) != 0) ||
           table.chains[i] != ((hash & ~1U) | (last ? 1 : 0))) {
         return Fail("the hash chain of ", Name(index), " is wrong");
       }
       for (const uint32_t bits : {hash, hash >> table.header.bloom_shift})
-        bloom[hash / 64 % bloom.size()] |= uint64_t{1} << bits % 64;
+        bloom[hash / 64 & (bloom.size() - 1)] |= uint64_t{1} << bits % 64;
     }
     if (table.buckets != ArrayRef(buckets)) return Fail("the hash table's buckets are wrong");
     return table.bloom == ArrayRef(bloom) ? Ok() : Fail("the hash table's Bloom filter is wrong");
@@ -218,10 +255,10 @@ class SymbolChecker {
     const bool member = subject_.closure[id].is_member();
     for (uint32_t i = dynamic.hashed.begin; i < dynamic.hashed.end; ++i) {
       if ((member && settled_[id][i] != 0) || !IsDefinition(dynamic.symbols[i])) continue;
-      const std::string_view name = process.Name(id, i);
-      if (member && !subject_.ShouldExport(id, name)) continue;
-      Request request(name, "", Lookup::kAddress);
-      if (!member && process.Candidates(request).size() == 1) continue;
+      Request request = {process.Name(id, i), "", Lookup::kAddress};
+      if (member ? !subject_.ShouldExport(id, request.name.text)
+                 : process.definitions().IsUncontested(request.name.hash))
+        continue;
       RETURN_IF_ERROR(CheckLookup(request));
       request.lookup = Lookup::kDlsym;
       RETURN_IF_ERROR(CheckLookup(request));
@@ -243,9 +280,8 @@ class SymbolChecker {
     // The merged file comes before all kept libraries. Where one of those has the name as well, at
     // a version that only some lookups take, one table cannot always split them as before. The
     // lookups that are really made are checked word by word.
-    const bool shared = llvm::any_of(process.Candidates(request), [&](LibraryId id) {
-      return !subject_.closure[id].is_member() && process.Defines(id, request);
-    });
+    const bool shared = process.definitions().AnyLibrary(
+        request.name, [&](LibraryId id) { return !subject_.closure[id].is_member(); });
     if (shared && !request.version.empty()) {
       if (before_.IsInside(expected) && process.Version(expected.library, expected.index).empty())
         return Ok();
@@ -264,8 +300,7 @@ class SymbolChecker {
   const Side& after_;
   const ElfFile& merged_;
   llvm::StringSet<> demanded_;  // by kept libraries, whatever the flags say
-  std::vector<Buffer> settled_;
-  std::vector<uint32_t> hashes_;
+  ByLibrary<Buffer> settled_;   // by symbol: whether its lookups need no further check
 };
 
 }  // namespace

@@ -23,10 +23,10 @@ int64_t OffsetFromThreadPointer(const Target& target, const Phdr& block) {
 Error CheckTlsLayout(const Subject& subject) {
   const Phdr* whole = subject.merged->Find(PT_TLS);
   std::vector<Range> blocks;
-  for (const LibraryId id : subject.closure.members) {
-    const Phdr* block = subject.File(id).Find(PT_TLS);
-    const uint64_t offset = subject.claims[id]->tls_offset;
-    const std::string what = subject.closure[id].name + "'s TLS block";
+  for (const Library& member : subject.closure.members()) {
+    const Phdr* block = member.file->Find(PT_TLS);
+    const uint64_t offset = subject.claims[member.id]->tls_offset;
+    const std::string what = member.name + "'s TLS block";
     if (block == nullptr) {
       RETURN_IF_ERROR(Compare(what, 0, offset));
       continue;
@@ -39,7 +39,7 @@ Error CheckTlsLayout(const Subject& subject) {
         (whole->p_vaddr + offset - block->p_vaddr) % Alignment(*block) != 0) {
       return Fail(what, " has lost its alignment of ", Alignment(*block));
     }
-    if (id == kRoot && subject.closure.is_program()) {
+    if (member.is_root() && subject.closure.is_program()) {
       const Target& target = *subject.closure.target;
       RETURN_IF_ERROR(Compare(what + "'s distance from the thread pointer",
                               OffsetFromThreadPointer(target, *block),

@@ -15,7 +15,7 @@ Value Side::Of(Found found) const {
   Value value;
   if (!IsInside(found)) {
     value.base = found ? Value::kKept : Value::kUndefined;
-    value.identity = found ? uint64_t{found.library} << 32 | found.index : 0;
+    value.identity = found ? uint64_t{found.library.index()} << 32 | found.index : 0;
     return value;
   }
   const Sym& symbol = process_.Symbol(found);
@@ -23,7 +23,7 @@ Value Side::Of(Found found) const {
     value.offset = symbol.st_value;
   } else if (symbol.getType() == STT_TLS) {
     value.base = Value::kTls;
-    value.offset = symbol.st_value + (merged_ ? 0 : subject_.claims[found.library]->tls_offset);
+    value.offset = TlsOffset(found);
   } else if (symbol.getType() == STT_GNU_IFUNC && symbol.st_shndx != SHN_UNDEF) {
     value.base = Value::kResolver;
     value.identity = symbol.st_value + Bias(found.library);
@@ -34,19 +34,78 @@ Value Side::Of(Found found) const {
 }
 
 // A version that a member was to supply cannot be asked of anyone once it is merged.
-Value Side::Undefined(LibraryId id, uint32_t index) const {
-  const ElfFile& file = *process_.File(id);
-  std::string text(process_.Name(id, index));
+Value Side::Undefined(const Binding& binding) const {
+  const ElfFile& file = *process_.File(binding.library);
+  std::string text = process_.NameText(binding.library, binding.symbol);
   for (const VersionNeed& need : file.dynamic().version_needs) {
-    if (need.index == file.VersionIndex(index) &&
+    if (need.index == file.VersionIndex(binding.symbol) &&
         KeptLibraryNamed(subject_, need.file) != nullptr) {
-      text += Cat("@", process_.Version(id, index));
+      text += Cat("@", process_.Version(binding.library, binding.symbol));
     }
   }
+  const bool weak = file.dynamic().symbols[binding.symbol].getBinding() == STB_WEAK;
   Value value;
   value.base = Value::kUndefined;
-  value.identity = SoldHashName(text.data(), text.size()) << 1 |
-                   (file.dynamic().symbols[index].getBinding() == STB_WEAK ? 1 : 0);
+  value.identity = SoldHashName(text.data(), text.size()) << 1 | (weak ? 1 : 0);
+  return value;
+}
+
+// The symbol need not have the type STT_TLS: it may be a section, or symbol 0.
+Value Side::ThreadLocalOf(const Binding& binding, RelocKind kind, uint64_t addend) const {
+  Value value = IsInside(binding.found)
+                    ? Value{Value::kTls, kind, kWord, 0, TlsOffset(binding.found)}
+                    : AddressOf(binding);
+  value.kind = kind;
+  value.offset = kind == RelocKind::kTlsModule ? 0 : value.offset + addend;
+  return value;
+}
+
+// The size of a symbol inside is just a number.
+Value Side::SizeOf(const Binding& binding, uint64_t addend) const {
+  if (IsInside(binding.found))
+    return {Value::kNumber, RelocKind::kAbsolute, kWord, 0,
+            process_.Symbol(binding.found).st_size + addend};
+  Value value = AddressOf(binding);
+  value.kind = RelocKind::kSize64;
+  value.offset += addend;
+  return value;
+}
+
+// So is the distance between two addresses that move together.
+Value Side::DistanceTo(const Binding& binding, uint64_t addend, uint64_t place) const {
+  Value value = AddressOf(binding);
+  value.offset += addend - place;
+  if (value.base == AddressValue(subject_, place).base) {
+    value.base = Value::kNumber;
+  } else {
+    value.kind = RelocKind::kPcRelative32;
+  }
+  return value;
+}
+
+// The loader copies as much as both symbols have room for.
+Value Side::CopyOf(const Binding& binding) const {
+  uint64_t size = process_.Symbol({binding.library, binding.symbol}).st_size;
+  if (binding.found) size = std::min(size, process_.Symbol(binding.found).st_size);
+  Value value = AddressOf(binding);
+  value.kind = RelocKind::kCopy;
+  value.size = std::min<uint64_t>(size, UINT32_MAX);
+  return value;
+}
+
+Value Side::Compute(const Binding& binding, RelocKind kind, uint64_t addend, uint64_t place) const {
+  if (kind == RelocKind::kCopy) return CopyOf(binding);
+  if (IsTls(kind)) return ThreadLocalOf(binding, kind, addend);
+  Value value;
+  if (kind == RelocKind::kSize32 || kind == RelocKind::kSize64) {
+    value = SizeOf(binding, addend);
+  } else if (kind == RelocKind::kPcRelative32) {
+    value = DistanceTo(binding, addend, place);
+  } else {
+    value = AddressOf(binding);
+    value.offset += addend;
+  }
+  value.size = Width(kind);
   return value;
 }
 
@@ -58,44 +117,13 @@ Value Side::Of(LibraryId id, const Rela& rela, bool in_plt) const {
   if (kind == RelocKind::kIndirect)
     return {Value::kResolver, RelocKind::kAbsolute, kWord, addend + Bias(id)};
 
-  const DynamicTables& dynamic = process_.File(id)->dynamic();
-  const Sym& reference = dynamic.symbols[rela.getSymbol()];
-  const Found found = process_.Binding(id, rela, kind);
-  const bool inside = IsInside(found);
-  Value value = found ? Of(found) : Undefined(id, rela.getSymbol());
-  if (inside && IsTls(kind)) {
-    const uint64_t block = merged_ ? 0 : subject_.claims[found.library]->tls_offset;
-    value = {Value::kTls, kind, kWord, 0, block + process_.Symbol(found).st_value};
-  }
-  value.offset += kind == RelocKind::kCopy ? 0 : addend;
-  value.size = std::min(Width(kind), kWord);
-  value.name = process_.Name(id, rela.getSymbol());
-  value.overridable = found.by_lookup || !found;
+  const Binding binding = {id, rela.getSymbol(), process_.Binding(id, rela, kind)};
+  Value value = Compute(binding, kind, addend, rela.r_offset + Bias(id));
+  value.name = process_.NameText(id, binding.symbol);
+  value.overridable = binding.found.by_lookup || !binding.found;
   value.lazy = in_plt && kind == RelocKind::kCall && subject_.is_glibc() &&
-               (dynamic.flags & DF_BIND_NOW) == 0 &&
-               (reference.st_other & target.no_lazy_binding_mark) == 0;
-
-  if (kind == RelocKind::kSize32 || kind == RelocKind::kSize64) {
-    value.kind = inside ? RelocKind::kAbsolute : RelocKind::kSize64;
-    if (inside)
-      std::tie(value.base, value.identity, value.offset) =
-          std::tuple(Value::kNumber, 0, process_.Symbol(found).st_size + addend);
-  } else if (kind == RelocKind::kPcRelative32) {
-    value.offset -= rela.r_offset + Bias(id);
-    if (value.base == AddressValue(subject_, 0).base) {
-      value.base = Value::kNumber;
-    } else {
-      value.kind = kind;
-    }
-  } else if (kind == RelocKind::kCopy) {
-    value.kind = kind;
-    value.size = std::min<uint64_t>(
-        found ? std::min(reference.st_size, process_.Symbol(found).st_size) : reference.st_size,
-        UINT32_MAX);
-  } else if (IsTls(kind)) {
-    value.kind = kind;
-    if (kind == RelocKind::kTlsModule) value.offset = 0;
-  }
+               (process_.File(id)->dynamic().flags & DF_BIND_NOW) == 0 &&
+               (process_.Symbol({id, binding.symbol}).st_other & target.no_lazy_binding_mark) == 0;
   return value;
 }
 
@@ -116,7 +144,7 @@ std::string Describe(const Subject& subject, const Value& value) {
       text = "the merged TLS block" + plus;
       break;
     case Value::kKept: {
-      const Library& library = subject.closure[value.identity >> 32];
+      const Library& library = subject.closure[LibraryId(value.identity >> 32)];
       const auto index = static_cast<uint32_t>(value.identity);
       text = Cat(DescribeSymbol(library.file->SymbolName(index), library.file->VersionName(index)),
                  " in ", library.name, plus);
@@ -130,7 +158,7 @@ std::string Describe(const Subject& subject, const Value& value) {
   if (value.kind != RelocKind::kAbsolute)
     text += ", as " + target.TypeName(target.Type(value.kind));
   if (value.size != kWord) text += Cat(", ", value.size, " bytes");
-  if (!value.name.empty())
+  if (value.name[0] != '\0')
     text += Cat(", through ", Demangle(value.name), value.lazy ? " (lazily)" : "");
   return text;
 }

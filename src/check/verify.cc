@@ -7,21 +7,33 @@ namespace {
 
 using namespace check;
 
+// Each group may rely on what the groups before it have checked.
 Error RunChecks(const Subject& subject, Workers& workers) {
   Accounted accounted;
   RETURN_IF_ERROR(CheckStructure(subject, accounted));
   RETURN_IF_ERROR(CheckTlsLayout(subject));
-  RETURN_IF_ERROR(CheckReadOnlyBytes(subject, workers, accounted));
-  RETURN_IF_ERROR(CheckUnwind(subject, workers, accounted));
-  RETURN_IF_ERROR(CheckPages(subject));
 
-  ASSIGN_OR_RETURN(const std::unique_ptr<Process> unmerged, Process::Unmerged(subject, workers));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Process> merged, Process::Merged(subject, workers));
-  const Models models = {subject, Side(subject, *unmerged, false), Side(subject, *merged, true)};
+  std::unique_ptr<Process> unmerged;
+  std::unique_ptr<Process> merged;
+  RETURN_IF_ERROR(workers.RunTogether({
+      [&] { return Process::Merged(subject, workers).moveInto(merged); },
+      [&] {
+        unmerged = Process::Unmerged(subject, workers);
+        return Ok();
+      },
+      [&] { return CheckReadOnlyBytes(subject, workers, accounted); },
+      [&] { return CheckUnwind(subject, accounted); },
+      [&] { return CheckPages(subject); },
+  }));
+
+  const Models models = {subject, Side::Before(subject, *unmerged), Side::After(subject, *merged),
+                         Wrappers(subject, *unmerged)};
   RETURN_IF_ERROR(CheckDynamic(models, accounted));
-  RETURN_IF_ERROR(CheckSymbols(models, workers));
-  RETURN_IF_ERROR(CheckData(models, workers, accounted));
-  RETURN_IF_ERROR(CheckRuntimeTables(models, workers, accounted));
+  RETURN_IF_ERROR(workers.RunTogether({
+      [&] { return CheckSymbols(models, workers); },
+      [&] { return CheckRuntimeTables(models, workers, accounted); },
+      [&] { return CheckData(models, workers, accounted); },
+  }));
   return CheckPadding(subject, accounted);
 }
 

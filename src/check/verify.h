@@ -5,6 +5,7 @@
 #include "base/workers.h"
 #include "closure/closure.h"
 #include "manifest/stand_in.h"
+#include "sold/sold.h"
 
 namespace sold {
 

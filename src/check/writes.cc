@@ -10,11 +10,16 @@ namespace sold::check {
 Expected<Writes> Writes::Collect(const Models& models, Workers& workers, Accounted& accounted) {
   Writes writes(models);
   writes.in_member_.resize(models.subject.closure.size());
+  for (const Library& member : models.subject.closure.members()) {
+    const DynamicTables& own = member.dynamic();
+    writes.in_member_[member.id].reserve(own.relative_rela.size() + own.rela.size() +
+                                         own.plt_rela.size());
+  }
   RETURN_IF_ERROR(writes.AddLoaders());
   RETURN_IF_ERROR(writes.AddRuntimes());
   llvm::sort(writes.outside_);
   RETURN_IF_ERROR(workers.ForEach(writes.in_member_.size(), [&](size_t id) {
-    std::vector<Write>& list = writes.in_member_[id];
+    std::vector<Write>& list = writes.in_member_[LibraryId(id)];
     const auto middle = std::is_sorted_until(list.begin(), list.end());
     std::sort(middle, list.end());
     std::inplace_merge(list.begin(), middle, list.end());
@@ -123,8 +128,8 @@ Expected<Value> Writes::SlotValue(uint64_t slot) const {
 
 Expected<Value> Writes::Evaluate(const Write& write) const {
   if (write.source <= Write::kPltRela) {
-    return DescriptorWord(models_.after.Of(kRoot, RelaOf(write), write.source == Write::kPltRela),
-                          write.word);
+    return DescriptorWord(
+        models_.after.Of(kMergedFile, RelaOf(write), write.source == Write::kPltRela), write.word);
   }
   if (write.source == Write::kAddBias)
     return AddressValue(subject_, subject_.merged->InitialValue(write.place));
@@ -165,7 +170,7 @@ Error Writes::CheckStubs(Accounted& accounted) {
   for (const Phdr& load : merged.loads()) {
     if ((load.p_flags & PF_X) == 0 || load.p_vaddr < subject_.manifest.members.back().addresses.end)
       continue;
-    accounted.push_back(MemoryRange(load));
+    accounted.Add(MemoryRange(load));
     const bool has_header =
         target.stub_reader.Read(merged.Contents(load), load.p_vaddr, got).has_value();
 
@@ -194,10 +199,10 @@ Error Writes::CheckStubs(Accounted& accounted) {
                          " would not reach the loader"),
                      Cat("the stub for entry ", i), Hex(found));
     }
-    accounted.push_back(Range::Sized(plt[i].r_offset, kWord));
+    accounted.Add(Range::Sized(plt[i].r_offset, kWord));
   }
   if (plt.empty()) return Ok();
-  accounted.push_back(Range::Sized(got, kWord));
+  accounted.Add(Range::Sized(got, kWord));
   return Compare("the first word of the GOT", merged.RangeOf(PT_DYNAMIC).begin,
                  merged.InitialValue(got));
 }
@@ -215,7 +220,7 @@ std::optional<Value> Writes::ThroughStub(const Value& value) const {
 
 // A resolver runs after all plain relocations, and after the resolvers of the libraries it needs.
 Error Writes::CheckOrder() const {
-  std::vector<size_t> rank(subject_.closure.size());
+  ByLibrary<size_t> rank(subject_.closure.size());
   const ArrayRef<LibraryId> order = models_.before.process().start_order();
   for (size_t i = 0; i < order.size(); ++i) rank[order[i]] = i + 1;
   size_t reached = 0;
@@ -229,8 +234,9 @@ Error Writes::CheckOrder() const {
     if (step.kind == kSoldStepResolve && subject_.MemberAt(step.place) == kNoLibrary)
       continue;  // for a thunk or TLS
     const LibraryId source = subject_.MemberAt(step.source);
-    RETURN_IF_ERROR(
-        advance(step.place, step.kind == kSoldStepCopy && source != kNoLibrary ? kRoot : source));
+    RETURN_IF_ERROR(advance(step.place, step.kind == kSoldStepCopy && source != kNoLibrary
+                                            ? subject_.closure.root().id
+                                            : source));
   }
   for (const ArrayRef<Rela> table :
        {subject_.merged->dynamic().rela, subject_.merged->dynamic().plt_rela}) {
@@ -239,8 +245,8 @@ Error Writes::CheckOrder() const {
       const RelocKind kind = subject_.closure.target->Kind(rela.getType());
       Value value;
       if (kind > RelocKind::kIndirect)
-        value = models_.after.Of(models_.after.process().Binding(kRoot, rela, kind));
-      if (kind == RelocKind::kIndirect) value = models_.after.Of(kRoot, rela, false);
+        value = models_.after.Of(models_.after.process().Binding(kMergedFile, rela, kind));
+      if (kind == RelocKind::kIndirect) value = models_.after.Of(kMergedFile, rela, false);
       const bool members_resolver = value.base == Value::kResolver;
       RETURN_IF_ERROR(advance(rela.r_offset,
                               members_resolver ? subject_.MemberAt(value.identity) : kNoLibrary));

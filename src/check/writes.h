@@ -54,9 +54,9 @@ class Writes {
   const Subject& subject_;
   ArrayRef<SoldImportCopy> copies_;
   ArrayRef<SoldStep> steps_;
-  std::vector<std::vector<Write>> in_member_;
+  ByLibrary<std::vector<Write>> in_member_;
   std::vector<Write> outside_;
-  LibraryId last_member_ = kRoot;
+  LibraryId last_member_ = subject_.closure.root().id;
   std::vector<uint64_t> slots_;
   std::vector<std::pair<uint64_t, uint64_t>> jumps_;  // each jump stub's address and slot, sorted
 };

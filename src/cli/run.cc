@@ -30,7 +30,7 @@ void BlameChangedInput(int signal) {
   const std::string* path =
       inputs_of_this_run != nullptr ? inputs_of_this_run->FindChanged() : nullptr;
   if (path != nullptr) Die(Cat("sold: error: ", Printable(*path), kChangedMessage, "\n"));
-  if (signal == SIGBUS) Die("sold: error: an input was truncated while it was being read\n");
+  if (signal == SIGBUS) Die("sold: error: an input cannot be read, or the output's disk is full\n");
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }

@@ -1,38 +1,70 @@
 // The root and all that it loads. Members are merged; the others are kept as dependencies.
+//
+// This phase is the only one that searches for files. What later phases need to know of a library's
+// names and whereabouts is worked out here, once.
 #pragma once
 
 #include <deque>
-#include <functional>
 
+#include "base/id.h"
 #include "closure/renames.h"
-#include "closure/search.h"
+#include "closure/requester.h"
 #include "elf/elf_file.h"
 #include "manifest/earlier_merge.h"
 
 namespace sold {
 
-using LibraryId = uint32_t;  // the position in load order
-constexpr LibraryId kRoot = 0;
-constexpr LibraryId kNoLibrary = UINT32_MAX;
+class LibrarySearch;
+
+using LibraryId = Id<struct LibraryTag>;  // the position in load order
+constexpr LibraryId kNoLibrary;
+
+template <typename T>
+using ByLibrary = IdVector<LibraryId, T>;
 
 using Warnings = std::vector<std::string>;
 
+// If the root is app/main, the entry $ORIGIN/private of app/lib/libtop.so is written
+// $ORIGIN/lib/private in the output.
+struct RunPathEntry {
+  LibraryId owner;
+  std::string written;
+  std::string rebased;
+};
+
+// How a library is known, and how the output has to spell that; see identity.h.
+struct Identity {
+  std::vector<std::string> aliases;  // the file names under which dlopen would give this member
+  std::vector<RunPathEntry> run_path;
+  // For a kept library:
+  std::string needed_as;                      // its DT_NEEDED name in the output
+  std::optional<RunPathEntry> found_through;  // unless no run path led to it
+};
+
 struct Library : Requester {
-  LibraryId id = kRoot;
+  LibraryId id;
   std::string path;
   std::unique_ptr<ElfFile> file;      // null for a kept library that is not installed here
   std::vector<std::string> requests;  // the names that it was asked for by, first one first
+  std::string asked_for_by;           // --add-so or --add-plugin, if either names it
   std::vector<LibraryId> needs;
-  Place place;                    // where it was found
-  LibraryId plugin = kNoLibrary;  // the plugin that loads it, if start-up does not
+  LibraryId plugin;  // the plugin that loads it, if start-up does not
+  Identity identity;
+
+  Place place;                       // where it was found, or else:
+  std::vector<Place> tried;          // where it was not,
+  std::vector<std::string> skipped;  // and the files that were passed over, each with its reason
+
   std::string kept_because;       // empty for a member
   bool kept_for_another = false;  // only because a kept library needs it
 
+  bool is_root() const { return parent == nullptr; }
   bool is_member() const { return kept_because.empty(); }
-  bool loaded_at_start() const { return plugin == kNoLibrary; }
+  bool loaded_at_start() const { return !plugin.has_value(); }
   bool is_libc() const {
-    return id != kRoot && loaded_at_start() && StartsWithAny(name, {"libc.so", "libc.musl"});
+    return !is_root() && loaded_at_start() && StartsWithAny(name, {"libc.so", "libc.musl"});
   }
+  const DynamicTables& dynamic() const { return file->dynamic(); }
   const Library* loader() const { return static_cast<const Library*>(parent); }
   // "libc.so.6 <- libbase.so <- libtop.so"
   std::string Ancestry() const;
@@ -41,20 +73,23 @@ struct Library : Requester {
 struct Closure {
   // Breadth first from the root, then from each plugin. Elements never move.
   std::deque<Library> libraries;
-  std::vector<LibraryId> members;
+  std::vector<const Library*> member_list;  // in the same order
   std::vector<LibraryId> plugins;
   std::vector<std::string> added;  // the --add-so names that were found
+  llvm::StringMap<LibraryId> by_name;
   const Target* target = nullptr;
   Libc libc = Libc::kGlibc;
-  std::unique_ptr<LibrarySearch> search;
+  std::shared_ptr<const LibrarySearch> search;
   Renames renames;
   EarlierMerge earlier_merge;  // of the root
 
-  const Library& operator[](LibraryId id) const { return libraries[id]; }
+  const Library& operator[](LibraryId id) const { return libraries[id.index()]; }
   size_t size() const { return libraries.size(); }
-  const ElfFile& root() const { return *libraries[kRoot].file; }
-  bool is_program() const { return root().is_program(); }
+  auto members() const { return llvm::make_pointee_range(member_list); }
+  const Library& root() const { return libraries.front(); }
+  bool is_program() const { return root().file->is_program(); }
 
+  // A member's symbols go by their new names.
   std::string_view SymbolName(const Library& library, uint32_t index) const {
     const std::string_view name = library.file->SymbolName(index);
     const Rename* rename = library.is_member() ? renames.From(name) : nullptr;
@@ -64,16 +99,6 @@ struct Closure {
   const Library* Named(std::string_view name) const;
   // Its needs, and those of its filtees that are in the closure.
   std::vector<LibraryId> LoadedBy(const Library& library) const;
-  std::vector<LibraryId> BreadthFirst(LibraryId from) const;
-
-  llvm::StringMap<LibraryId> by_name;
 };
-
-// Why a library is kept; empty to merge it. Its file is null if it was not found.
-using KeepRule = std::function<std::string(const Library&)>;
-
-// Whatever a kept library needs is kept too, or its state would exist twice. A library that is not
-// found is an error, unless it is kept and is no part of the C library.
-Expected<Closure> LoadClosure(const Options& options, Renames renames, const KeepRule& keep);
 
 }  // namespace sold

@@ -1,6 +1,5 @@
 #include "closure/search.h"
 
-#include <glog/logging.h>
 #include <llvm/ADT/StringExtras.h>
 #include <unistd.h>
 
@@ -216,7 +215,6 @@ bool LibrarySearch::Try(const std::string& path, SearchResult& result) const {
     result.skipped.push_back(Cat(path, " (", opened ? "wrong architecture: " : "", problem, ")"));
     return false;
   }
-  VLOG(1) << "found " << path;
   result.file = std::move(*file);
   result.path = path;
   return true;

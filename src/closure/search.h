@@ -8,40 +8,15 @@
 #include <vector>
 
 #include "base/path.h"
+#include "closure/requester.h"
 #include "elf/elf_file.h"
 #include "sold/sold.h"
 #include "target/target.h"
 
 namespace sold {
 
-enum class Libc { kGlibc, kMusl };
-
 // --sysroot as a real path; empty for none.
 std::string SysrootOf(const Options& options);
-
-// A file that asks for a library.
-struct Requester {
-  std::string name;
-  std::string origin;  // what $ORIGIN stands for
-  std::optional<std::string> rpath;
-  std::optional<std::string> runpath;
-  bool no_default_folders = false;
-  const Requester* parent = nullptr;
-
-  // The same file, with `path` as its DT_RPATH or its DT_RUNPATH.
-  Requester WithRunPath(std::string_view path, bool inherited, bool no_defaults) const;
-};
-
-// Somewhere that a library may be.
-struct Place {
-  enum Source { kPath, kRpath, kFlag, kEnvironment, kRunpath, kCustom, kCache, kDefault };
-  Source source = kPath;
-  std::string folder;
-  std::string entry;                 // the run path's own spelling of the folder
-  const Requester* owner = nullptr;  // whose run path that is
-
-  std::string Describe() const;
-};
 
 struct SearchResult {
   std::unique_ptr<MappedFile> file;  // null if nothing was found

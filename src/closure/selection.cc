@@ -3,7 +3,11 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "base/path.h"
+#include "closure/identity.h"
 #include "closure/kept.h"
+#include "closure/loading.h"
+#include "closure/partition.h"
+#include "closure/search.h"
 #include "closure/version_needs.h"
 
 namespace sold {
@@ -44,9 +48,9 @@ std::string WhyKeep(const Options& options, const Library& library) {
 
 Error CheckRoot(const Library& root) {
   const std::string_view need = SpecialNeed(*root.file);
-  if (!IsPartOfLibc(root.file->dynamic().soname) && need.empty()) return Ok();
+  if (!IsPartOfLibc(root.dynamic().soname) && need.empty()) return Ok();
   return Fail(root.path, ": cannot be merged: it is ",
-              need.empty() ? FamilyOf(root.file->dynamic().soname)->reason : need);
+              need.empty() ? FamilyOf(root.dynamic().soname)->reason : need);
 }
 
 void WarnOfIdleFlags(const Options& options, const Closure& closure, Warnings& warnings) {
@@ -60,13 +64,13 @@ void WarnOfIdleFlags(const Options& options, const Closure& closure, Warnings& w
     }
   };
   const auto needed = [](const Library& library, const std::string& prefix) {
-    return library.id != kRoot && StartsWith(library.name, prefix);
+    return !library.is_root() && StartsWith(library.name, prefix);
   };
   const auto member = [](const Library& library, const std::string& prefix) {
     return library.is_member() && StartsWith(library.name, prefix);
   };
   const auto inside = [](const Library& library, const std::string& folder) {
-    return library.id != kRoot && IsIn(library, folder);
+    return !library.is_root() && IsIn(library, folder);
   };
   // --exclude-so may also name a library that a member opens, and that is meant to stay outside.
   check("--exclude-so", options.exclude_so, "needed library",
@@ -100,17 +104,18 @@ void WarnOfKeptLibrary(const Options& options, const Library& library, Warnings&
 }  // namespace
 
 Expected<Closure> SelectClosure(const Options& options, Renames renames, Warnings& warnings) {
-  ASSIGN_OR_RETURN(Closure closure,
-                   LoadClosure(options, std::move(renames),
-                               [&](const Library& library) { return WhyKeep(options, library); }));
-  RETURN_IF_ERROR(CheckRoot(closure[kRoot]));
+  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames)));
+  RETURN_IF_ERROR(
+      Partition(closure, [&](const Library& library) { return WhyKeep(options, library); }));
+  for (Library& library : closure.libraries) library.identity = IdentityOf(closure, library);
+  RETURN_IF_ERROR(CheckRoot(closure.root()));
   RETURN_IF_ERROR(CheckNeededVersions(closure, warnings));
   WarnOfIdleFlags(options, closure, warnings);
   for (const std::string& entry : closure.search->unknowable_entries()) {
     warnings.push_back(
         Cat("LD_LIBRARY_PATH has ", entry, ", which was not searched",
             Detail("cause", "$ORIGIN there is the folder of whichever program loads ",
-                   closure[kRoot].name),
+                   closure.root().name),
             Detail("hint", "give the folder with -L, and take the entry out")));
   }
   for (const Library& library : closure.libraries) {

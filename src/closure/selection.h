@@ -2,6 +2,7 @@
 #pragma once
 
 #include "closure/closure.h"
+#include "sold/sold.h"
 
 namespace sold {
 

@@ -4,14 +4,16 @@
 
 #include <map>
 
+#include "closure/search.h"
+
 namespace sold {
 
 Error CheckNeededVersions(const Closure& closure, Warnings& warnings) {
   if (closure.libc == Libc::kMusl) return Ok();  // which ignores versions
-  std::vector<llvm::StringSet<>> defined(closure.size());
+  ByLibrary<llvm::StringSet<>> defined(closure.size());
   for (const Library& library : closure.libraries) {
     if (!library.file) continue;
-    for (const VersionDefinition& version : library.file->dynamic().version_definitions) {
+    for (const VersionDefinition& version : library.dynamic().version_definitions) {
       defined[library.id].insert(version.name);
     }
   }
@@ -23,7 +25,7 @@ Error CheckNeededVersions(const Closure& closure, Warnings& warnings) {
   std::map<LibraryId, Lack> lacks;
   for (const Library& user : closure.libraries) {
     if (!user.file) continue;
-    for (const VersionNeed& need : user.file->dynamic().version_needs) {
+    for (const VersionNeed& need : user.dynamic().version_needs) {
       const Library* source = closure.Named(need.file);
       // A library with no versions at all serves any.
       if (source == nullptr || defined[source->id].empty() || (need.flags & VER_FLG_WEAK) != 0 ||

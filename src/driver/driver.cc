@@ -1,16 +1,16 @@
 #include "driver/driver.h"
 
+#include "advice/advice.h"
 #include "check/verify.h"
+#include "chunks/chunks.h"
 #include "closure/name_lists.h"
 #include "closure/selection.h"
 #include "closure/version_needs.h"
-#include "driver/advice.h"
 #include "driver/side_files.h"
 #include "output/attributes.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
 #include "report/explain.h"
-#include "resolve/string_room.h"
 
 namespace sold {
 namespace {
@@ -48,7 +48,8 @@ Error StopAtWarnings(const Options& options, const Session& session) {
 }
 
 Outcome Summarize(const Closure& closure, uint64_t size, bool verified) {
-  return {closure.members.size() - 1, closure.size() - closure.members.size(), size, verified};
+  return {closure.member_list.size() - 1, closure.size() - closure.member_list.size(), size,
+          verified};
 }
 
 // Whatever else went wrong, an input that changed is the likely cause.
@@ -59,33 +60,43 @@ Error UnlessInputChanged(const Session& session, Error error) {
   return Fail(*path, kChangedMessage);
 }
 
+Expected<Layout> LayOutFront(const Options& options, const Closure& closure, const Model& model,
+                             Workers& workers) {
+  ASSIGN_OR_RETURN(Geometry geometry, MeasureMembers(closure, model, workers));
+  Front front = MakeFront({closure, model, geometry}, options, workers);
+  return PlanLayout(closure, model, std::move(geometry), std::move(front));
+}
+
 // Writes the output, and returns what the verifier cannot read from the options or from that file.
 Expected<Intent> Link(const Options& options, const Closure& closure, const OutputFile& out,
                       Workers& workers, Session& session) {
   session.BeginPhase("layout");
-  ASSIGN_OR_RETURN(const Layout layout,
-                   PlanLayout(closure, options, StringRoom(closure, options), workers));
+  ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
+  ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
   Workers::Task copying = workers.Start(1, [&](size_t) {
-    return CopyMembers(closure, layout, out, [&](uint64_t offset) {
-      session.Progress(static_cast<double>(offset) / static_cast<double>(layout.file_end));
-    });
+    return CopyFromInputs(layout, out, [&](double done) { session.Progress(done); });
   });
+
   session.BeginPhase("resolve");
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
-                   Resolve(closure, options, export_list, session.warnings));
+  ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
+
   session.BeginPhase("advise");
-  RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
+  RETURN_IF_ERROR(Advise({options, closure, model, bindings, layout}, session.warnings));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
+
   session.BeginPhase("relocate");
-  ASSIGN_OR_RETURN(const Fixups fixups, Relocate(closure, *bindings, layout, workers));
-  ASSIGN_OR_RETURN(const Linkage linkage, PlanLinkage(closure, *bindings, layout, fixups));
+  ASSIGN_OR_RETURN(const Fixups fixups, Relocate(closure, model, bindings, layout, workers));
+  ASSIGN_OR_RETURN(const Linkage linkage, PlanLinkage(closure, model, bindings, layout, fixups));
+
   session.BeginPhase("tables");
-  const Plan plan = {options, closure, *bindings, layout, fixups, linkage};
-  ASSIGN_OR_RETURN(const Image image, BuildImage(plan, workers));
+  ASSIGN_OR_RETURN(const SymbolTable symbols, PlanSymbolTable(closure, model, bindings));
+  const Plan plan = {options, closure, model, layout, bindings, fixups, linkage, symbols};
+  ASSIGN_OR_RETURN(Chunks tail, MakeTail(plan, workers));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Image> image, Image::Create(plan, std::move(tail)));
+
   session.BeginPhase("write");
-  RETURN_IF_ERROR(copying.Wait());
-  RETURN_IF_ERROR(WriteTheRest(plan, image, out));
+  RETURN_IF_ERROR(WriteChunks(*image, out, copying, workers));
   ASSIGN_OR_RETURN(std::vector<StandIn> stand_ins, PlanStandIns(plan));
   return Intent{export_list, closure.renames, std::move(stand_ins)};
 }
@@ -94,7 +105,7 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
 Expected<Outcome> Prepare(const Options& options, const Closure& closure,
                           Installation& installation, Session& session) {
   ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> out, OutputFile::Create(options.output_file, 0600));
-  CarryOverAttributes(closure.root().mapping(), *out, session.warnings);
+  CarryOverAttributes(closure.root().file->mapping(), *out, session.warnings);
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(Intent intent, Link(options, closure, *out, workers, session));
   RETURN_IF_ERROR(CheckDestinations(options, intent.stand_ins, session.inputs));
@@ -164,12 +175,11 @@ Expected<Outcome> RunCheck(const Options& options, Session& session, std::string
 Expected<std::string> RunDryRun(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
   Workers workers(options.threads);
-  ASSIGN_OR_RETURN(const Layout layout,
-                   PlanLayout(closure, options, StringRoom(closure, options), workers));
+  ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
+  ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
-                   Resolve(closure, options, export_list, session.warnings));
-  RETURN_IF_ERROR(Advise(options, closure, *bindings, layout, session.warnings));
+  ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
+  RETURN_IF_ERROR(Advise({options, closure, model, bindings, layout}, session.warnings));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
   RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));
@@ -181,9 +191,9 @@ Expected<std::string> RunExplain(const Options& options, const std::string& symb
                                  Session& session) {
   ASSIGN_OR_RETURN(const Closure closure, Load(options, session));
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Bindings> bindings,
-                   Resolve(closure, options, export_list, session.warnings));
-  return Explain(closure, *bindings, symbol);
+  ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
+  ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
+  return Explain(closure, bindings, symbol);
 }
 
 }  // namespace sold

@@ -1,5 +1,7 @@
 #include "driver/input_files.h"
 
+#include "closure/search.h"
+
 namespace sold {
 
 void InputFiles::Add(const std::string& path, std::string_view role) {
@@ -12,7 +14,7 @@ void InputFiles::AddLibraries(const Closure& closure) {
   for (const Library& library : closure.libraries) {
     if (!library.file) continue;
     const MappedFile& file = library.file->mapping();
-    const bool is_root = library.id == kRoot;
+    const bool is_root = library.is_root();
     inputs_.push_back({file.path(), is_root ? "the input" : "the input's library " + library.name,
                        file.stamp(), is_root});
   }

@@ -4,6 +4,7 @@
 #include "driver/session.h"
 #include "output/installation.h"
 #include "report/report.h"
+#include "sold/sold.h"
 
 namespace sold {
 

@@ -18,6 +18,16 @@ namespace sold {
 // Addresses and sizes are below this, so that sums of them cannot wrap.
 constexpr uint64_t kAddressLimit = uint64_t{1} << 46;
 
+// Symbols are sorted by hash, so their names lie all over the string table, and reading each is a
+// cache miss or two. A loop over many names starts to fetch each this many rounds ahead.
+constexpr size_t kPrefetchDistance = 16;
+
+inline void PrefetchName(const void* name) {
+  constexpr size_t kCacheLine = 64;
+  __builtin_prefetch(name);
+  __builtin_prefetch(static_cast<const char*>(name) + kCacheLine);
+}
+
 struct VersionDefinition {
   std::string_view name;
   uint16_t index;
@@ -123,6 +133,11 @@ class ElfFile {
 
   std::string_view SymbolName(uint32_t index) const {
     return reinterpret_cast<const char*>(dynamic_.strings.data()) + dynamic_.symbols[index].st_name;
+  }
+  // `index` may be past the end.
+  void PrefetchSymbolName(uint64_t index) const {
+    if (index < dynamic_.symbols.size())
+      PrefetchName(dynamic_.strings.data() + dynamic_.symbols[index].st_name);
   }
   uint16_t VersionIndex(uint32_t index) const {
     return dynamic_.versym.empty() ? 0 : dynamic_.versym[index] & VERSYM_VERSION;

@@ -11,28 +11,41 @@
 
 namespace sold {
 
+// A row as every linker stores it: two distances from the start of the index.
 struct UnwindRow {
-  uint64_t function;
-  uint64_t fde;
+  int32_t function;
+  int32_t fde;
 
   bool operator<(const UnwindRow& other) const {
     return function != other.function ? function < other.function : fde < other.fde;
   }
-  bool operator==(const UnwindRow& other) const {
-    return function == other.function && fde == other.fde;
-  }
 };
+
+// An index of such rows starts with these bytes: the version, then the encodings of the pointer to
+// .eh_frame, of the count and of the rows. It is the only form that libgcc can search.
+constexpr std::string_view kSearchableIndex = "\x01\x1b\x03\x3b";
+constexpr uint64_t kUnwindIndexHeaderSize = 12;
 
 // The bytes from an address to the end of what is mapped there.
 using MemoryReader = llvm::function_ref<Bytes(uint64_t address)>;
 
 struct UnwindIndex {
+  uint64_t address = 0;
   uint64_t frames = 0;  // the address of .eh_frame; 0 if there is no index
-  std::vector<UnwindRow> rows;
+  ArrayRef<UnwindRow> rows;
+  std::shared_ptr<const std::vector<UnwindRow>> storage;  // unless the rows are read in place
+
+  uint64_t FunctionOf(UnwindRow row) const { return address + row.function; }
+  uint64_t FdeOf(UnwindRow row) const { return address + row.fde; }
+  void ReplaceRows(std::vector<UnwindRow> others) {
+    storage = std::make_shared<std::vector<UnwindRow>>(std::move(others));
+    rows = *storage;
+  }
 };
 
 // Where an index has no table, the unwinder walks the records, and so does this.
 Expected<UnwindIndex> ReadUnwindIndex(MemoryReader memory, uint64_t address);
+// Its rows are sorted, and point into the file.
 Expected<UnwindIndex> ReadUnwindIndex(const ElfFile& file);
 
 struct Cie {

@@ -1,199 +1,157 @@
 #include "layout/layout.h"
 
+#include <glog/logging.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
 
 namespace sold {
 namespace {
 
-constexpr size_t kOtherHeaders = 15;  // the head, the tail's three, and all that are not PT_LOAD
-constexpr size_t kMostHeadersInLibrary = 65000;
-constexpr uint64_t kUsualFixedBase = 0x400000;
+constexpr OutputAddress kUsualFixedBase(0x400000);
 constexpr uint64_t kLowestMappable = 0x10000;           // vm.mmap_min_addr
 constexpr uint64_t kLargestImage = uint64_t{32} << 30;  // the runtime counts words in 32 bits
 
-bool LoadsWithPage(const ElfFile& file, uint64_t page) {
-  uint64_t end = 0;
-  for (const Phdr& load : file.loads()) {
-    const bool aligned = load.p_align >= page && (load.p_vaddr - load.p_offset) % page == 0;
-    if ((page > kSmallestPage && !aligned) || AlignDown(load.p_vaddr, page) < end) return false;
-    end = MemoryRange(load).end;
-  }
-  return true;
-}
-
-class LayoutPlanner {
+class FrontPlanner {
  public:
-  explicit LayoutPlanner(const Closure& closure) : closure_(closure) {
-    layout_.bias.resize(closure.size());
-    layout_.unwind.resize(closure.size());
+  FrontPlanner(const Closure& closure, const Model& model, Layout& layout)
+      : closure_(closure),
+        model_(model),
+        layout_(layout),
+        placer_(layout.placer),
+        chunks_of_(closure.size()) {
+    for (const std::unique_ptr<Chunk>& chunk : layout.front.chunks) {
+      if (chunk->shape.piece) chunks_of_[chunk->shape.piece->member->id].push_back(chunk.get());
+    }
   }
 
-  Expected<Layout> Plan(const Options& options, uint64_t string_room, Workers& workers) {
-    if (options.fixed_address && !closure_.is_program()) {
-      return Fail(closure_[kRoot].path, ": is a library, and --fixed-address is for programs");
-    }
-    layout_.fixed = closure_.root().is_fixed() || options.fixed_address;
-    layout_.packed = closure_.is_program() && closure_.libc == Libc::kGlibc;
-    RETURN_IF_ERROR(ChoosePageSize());
-    RETURN_IF_ERROR(workers.ForEach(closure_.members.size(), [&](size_t i) {
-      return ReadUnwind(closure_[closure_.members[i]]);
-    }));
-    for (const LibraryId id : closure_.members) {
-      // Without spans, a program has no headers to spare for cuts.
-      pieces_.push_back(
-          PiecesOf(closure_[id], layout_.page, layout_.packed || !closure_.is_program()));
-    }
-    RETURN_IF_ERROR(PlaceHead(string_room));
-    RETURN_IF_ERROR(PlaceMembers());
-    RETURN_IF_ERROR(MakeSegments());
-    return std::move(layout_);
+  Error Place() {
+    ASSIGN_OR_RETURN(layout_.base, ChooseBase());
+    placer_ = PlaceHead(layout_.base);
+    layout_.runtime = RuntimeImage(closure_.target->name);
+    layout_.runtime_bias = Bias(InputAddress(0), Named(section::kRuntime).memory.begin);
+
+    PlaceMembers();
+    RETURN_IF_ERROR(CheckReach());
+    placer_.EndMembers(model_, model_.most_program_headers - layout_.front.other_headers);
+    RETURN_IF_ERROR(CheckHeaderCount());
+
+    PlaceRegion(Region::kRelro, placer_);
+    layout_.tls_image = Named(section::kTlsImage).memory.begin;
+    return Ok();
   }
 
  private:
-  Error ChoosePageSize() {
-    layout_.page = closure_.target->largest_page;
-    for (const LibraryId id : closure_.members) {
-      while (!LoadsWithPage(*closure_[id].file, layout_.page)) {
-        if (layout_.page == kSmallestPage) {
-          return Fail(closure_[id].path, ": two of its segments overlap in one page");
-        }
-        layout_.page /= 2;
-      }
-    }
-    for (const LibraryId id : closure_.members) {
-      layout_.alignment = std::max(layout_.alignment, Alignment(id));
-    }
-    return Ok();
+  Chunk& Named(std::string_view name) const {
+    const Chunks& chunks = layout_.front.chunks;
+    const auto found =
+        llvm::find_if(chunks, [&](const auto& chunk) { return chunk->section.name == name; });
+    CHECK(found != chunks.end()) << name;
+    return **found;
   }
 
-  uint64_t Alignment(LibraryId id) const {
-    uint64_t alignment = layout_.page;
-    for (const Phdr& header : closure_[id].file->program_headers()) {
-      const bool counts = header.p_type == PT_LOAD || &header == closure_[id].file->Find(PT_TLS);
-      if (counts && header.p_memsz != 0) alignment = std::max(alignment, header.p_align);
+  void PlaceRegion(Region region, Placer& placer) const {
+    for (const std::unique_ptr<Chunk>& chunk : layout_.front.chunks) {
+      if (chunk->shape.region == region) placer.Place(*chunk);
     }
-    return alignment;
   }
 
-  Error ReadUnwind(const Library& member) {
-    auto index = ReadUnwindIndex(*member.file);
-    if (!index) return About(member.path, index.takeError());
-    layout_.unwind[member.id] = std::move(*index);
-    return Ok();
+  Placer PlaceHead(OutputAddress base) const {
+    Placer placer(base, layout_.page);
+    PlaceRegion(Region::kHead, placer);
+    placer.BeginMembers(layout_.front.head_room);
+    return placer;
   }
 
-  Error PlaceHead(uint64_t string_room) {
-    size_t headers = kOtherHeaders + 1;
-    for (const std::vector<Piece>& own : pieces_) headers += own.size();
-    if (closure_.is_program()) headers = std::min(headers, kMostHeadersInProgram);
-    layout_.head = PlanHead(closure_, headers, string_room);
-
-    const uint64_t size = AlignUp(layout_.head.strings.end, layout_.page);
-    if (closure_.root().is_fixed()) {
-      const uint64_t root = AlignDown(closure_.root().extent().begin, layout_.page);
-      if (root < kLowestMappable + size) {
-        return Fail(closure_[kRoot].path, ": its address leaves no room below it for the headers");
-      }
-      layout_.base = root - size;
-    } else if (layout_.fixed) {
-      layout_.base = kUsualFixedBase;
+  // A fixed-address root cannot move, so the head has to end where that root begins.
+  Expected<OutputAddress> ChooseBase() const {
+    const ElfFile& root = *closure_.root().file;
+    if (!root.is_fixed()) return model_.fixed_address ? kUsualFixedBase : OutputAddress(0);
+    const uint64_t head_size = PlaceHead(OutputAddress(0)).next_member().value();
+    const uint64_t root_begin = AlignDown(root.extent().begin, layout_.page);
+    if (root_begin < kLowestMappable + head_size) {
+      return Fail(closure_.root().path, ": its address leaves no room below it for the headers");
     }
-    const auto in_head = [&](uint64_t address) { return layout_.HeadFrom(address); };
-    layout_.runtime_unwind =
-        llvm::cantFail(ReadUnwindIndex(in_head, layout_.Mark(kSoldUnwindIndex)));
-    return Ok();
+    return OutputAddress(root_begin - head_size);
   }
 
-  // Places everything with the unwind index after the first `before` members. Returns the end.
-  uint64_t PlaceWithIndexAfter(size_t before, uint64_t index_size) {
-    uint64_t address = AlignUp(layout_.base + layout_.head.strings.end, layout_.page);
-    for (size_t i = 0; i < closure_.members.size(); ++i) {
-      const LibraryId id = closure_.members[i];
-      const Range extent = closure_[id].file->extent().Outward(layout_.page);
-      if (!closure_[id].file->is_fixed()) {
-        layout_.bias[id] = AlignLike(address, extent.begin, Alignment(id)) - extent.begin;
-      }
-      address = extent.end + layout_.bias[id];
-      if (i + 1 != before) continue;
-      layout_.unwind_index = {kNoLibrary, nullptr, Range::Sized(address, index_size), index_size,
-                              PF_R};
-      address = AlignUp(address + index_size, layout_.page);
-    }
-    return address;
+  // The least bias that puts a member after all that is placed, and keeps its alignment.
+  Bias NextBiasFor(const Library& member) const {
+    if (member.file->is_fixed()) return {};
+    const InputAddress begin = AsInput(member.file->extent()).Outward(layout_.page).begin;
+    return {begin, AlignLike(placer_.next_member(), begin.value(), layout_.alignments[member.id])};
   }
 
-  // libgcc searches only an index of 32-bit offsets, which reach 2 GiB each way.
-  Error PlaceMembers() {
-    size_t rows = layout_.runtime_unwind.rows.size();
-    for (const UnwindIndex& index : layout_.unwind) rows += index.rows.size();
-    const uint64_t index_size = kUnwindIndexHeaderSize + 8 * rows;
-    const auto reaches_back = [&](uint64_t from) { return from - layout_.base <= INT32_MAX; };
+  bool IndexReachesHeadFrom(OutputAddress index) const { return index - layout_.base <= INT32_MAX; }
 
-    members_before_index_ = closure_.members.size();
-    uint64_t end = PlaceWithIndexAfter(members_before_index_, index_size);
-    if (!reaches_back(layout_.unwind_index.memory.begin)) {
-      const auto beyond = llvm::partition_point(closure_.members, [&](LibraryId id) {
-        return reaches_back(
-            AlignUp(closure_[id].file->extent().end + layout_.bias[id], layout_.page));
-      });
-      members_before_index_ = std::max<size_t>(1, beyond - closure_.members.begin());
-      end = PlaceWithIndexAfter(members_before_index_, index_size);
-    }
-    const uint64_t index = layout_.unwind_index.memory.begin;
-    const auto in_reach = [&](LibraryId id) {
-      return llvm::all_of(layout_.unwind[id].rows, [&](const UnwindRow& row) {
-        return std::max(row.function, row.fde) + layout_.bias[id] < index + INT32_MAX;
-      });
+  // libgcc searches only an unwind index of 32-bit offsets, which reach 2 GiB each way. The index
+  // goes after the members if it can, and else as far in as still lets it reach the head.
+  void PlaceMembers() {
+    Chunk* index = &Named(section::kUnwindIndex);
+    const auto place_index = [&] {
+      placer_.PlaceAmongMembers(*std::exchange(index, nullptr), placer_.next_member());
     };
-    if (end - layout_.base > kLargestImage || !reaches_back(index) ||
-        !llvm::all_of(llvm::drop_begin(closure_.members, members_before_index_), in_reach)) {
-      return Fail(closure_[kRoot].path, ": its members span ", HumanSize(end - layout_.base),
-                  " of addresses, but one unwind index reaches only 2 GiB each way",
-                  Detail("hint", "keep the largest outside with -e, or merge them separately"));
+    layout_.biases.resize(closure_.size());
+    for (const Library& member : closure_.members()) {
+      const OutputAddress end = NextBiasFor(member).Move(AsInput(member.file->extent())).end;
+      if (index != nullptr && !member.is_root() &&
+          !IndexReachesHeadFrom(AlignUp(end, layout_.page)))
+        place_index();
+
+      const Bias bias = layout_.biases[member.id] = NextBiasFor(member);
+      VLOG(1) << Printable(member.name) << " moves by " << Hex(bias.value());
+      for (Chunk* chunk : chunks_of_[member.id]) {
+        placer_.PlaceAmongMembers(*chunk, bias.Move(chunk->shape.piece->source.begin));
+      }
+      placer_.SkipTo(layout_.ExtentOf(member).end);
     }
-    ASSIGN_OR_RETURN(layout_.tls, PlanTls(closure_, end));
-    return Ok();
+    if (index != nullptr) place_index();
   }
 
-  Error MakeSegments() {
-    std::vector<Piece> pieces;
-    for (size_t i = 0; i < pieces_.size(); ++i) {
-      for (Piece piece : pieces_[i]) {
-        piece.memory = piece.memory.Shifted(layout_.bias[piece.member]);
-        pieces.push_back(piece);
-      }
-      if (i + 1 == members_before_index_) pieces.push_back(layout_.unwind_index);
-    }
-    const size_t limit = closure_.is_program() ? kMostHeadersInProgram : kMostHeadersInLibrary;
-    layout_.segments = Pack(pieces, layout_.packed ? limit - kOtherHeaders : pieces.size());
-    if (layout_.segments.size() + kOtherHeaders > limit) {
-      return Fail(closure_[kRoot].path, ": the output would need ",
-                  layout_.segments.size() + kOtherHeaders, " program headers; the limit is ", limit,
-                  closure_.libc == Libc::kMusl ? ", and with musl they cannot be packed" : "",
-                  Detail("hint", "keep some libraries outside with -e"));
-    }
-    if (closure_.libc == Libc::kMusl) FillWritablePages(layout_.segments, layout_.page);
-    layout_.file_end = AssignOffsets(layout_.segments, layout_.head.strings.end, layout_.page);
-    for (const Segment& segment : layout_.segments) {
-      for (const Piece& piece : segment.pieces) {
-        if (piece.member == kNoLibrary) layout_.unwind_index = piece;
-      }
-    }
-    return Ok();
+  Error CheckReach() const {
+    const OutputAddress index = Named(section::kUnwindIndex).memory.begin;
+    const auto is_reached = [&](const Library& member) {
+      const OutputAddress limit = index + INT32_MAX;
+      const UnwindIndex& own = layout_.unwind[member.id];
+      return layout_.ExtentOf(member).end < limit || llvm::all_of(own.rows, [&](UnwindRow row) {
+               return layout_.Move(member.id, InputAddress(std::max(own.FunctionOf(row),
+                                                                    own.FdeOf(row)))) < limit;
+             });
+    };
+    const uint64_t size = placer_.next_member() - layout_.base;
+    if (size <= kLargestImage && IndexReachesHeadFrom(index) &&
+        llvm::all_of(closure_.members(), is_reached))
+      return Ok();
+    return Fail(closure_.root().path, ": its members span ", HumanSize(size),
+                " of addresses, but one unwind index reaches only 2 GiB each way",
+                Detail("hint", "keep the largest outside with -e, or merge them separately"));
+  }
+
+  Error CheckHeaderCount() const {
+    const size_t headers = layout_.member_segments().size() + layout_.front.other_headers;
+    VLOG(1) << layout_.pieces.size() << " pieces of members make "
+            << layout_.member_segments().size() << " segments";
+    if (headers <= model_.most_program_headers) return Ok();
+    return Fail(closure_.root().path, ": the output would need ", headers,
+                " program headers; the limit is ", model_.most_program_headers,
+                model_.rules.has_ifunc ? "" : ", and with musl they cannot be packed",
+                Detail("hint", "keep some libraries outside with -e"));
   }
 
   const Closure& closure_;
-  Layout layout_;
-  std::vector<std::vector<Piece>> pieces_;  // by position among the members
-  size_t members_before_index_ = 0;
+  const Model& model_;
+  Layout& layout_;
+  Placer& placer_;
+  ByLibrary<std::vector<Chunk*>> chunks_of_;
 };
 
 }  // namespace
 
-Expected<Layout> PlanLayout(const Closure& closure, const Options& options, uint64_t string_room,
-                            Workers& workers) {
-  return LayoutPlanner(closure).Plan(options, string_room, workers);
+Expected<Layout> PlanLayout(const Closure& closure, const Model& model, Geometry geometry,
+                            Front front) {
+  Layout layout;
+  static_cast<Geometry&>(layout) = std::move(geometry);
+  layout.front = std::move(front);
+  RETURN_IF_ERROR(FrontPlanner(closure, model, layout).Place());
+  return layout;
 }
 
 }  // namespace sold

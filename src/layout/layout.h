@@ -1,49 +1,51 @@
-// Where everything goes. Each member keeps its internal layout and moves by one bias.
+// Where the front of the output goes: the head, the members and the TLS image.
 //
-//   head | members, with the unwind index among them | TLS image | the tail
-//
-// The tail holds what depends on symbols: slots, stubs and tables. Since it comes last, members
-// can be copied while symbols are still being resolved.
+// A member's code refers to its data by distance, and is never patched. So each member keeps its
+// internal layout, and moves by one bias.
 #pragma once
 
-#include "base/workers.h"
-#include "elf/unwind.h"
-#include "layout/head.h"
-#include "layout/segments.h"
-#include "layout/tls.h"
+#include "layout/placer.h"
 #include "runtime/image.h"
 
 namespace sold {
 
-constexpr size_t kMostHeadersInProgram = 70;
-constexpr uint64_t kUnwindIndexHeaderSize = 12;
-
-struct Layout {
-  bool fixed = false;   // ET_EXEC
-  bool packed = false;  // the runtime, not the loader, relocates the members
-  uint64_t page = 0;    // the largest page size that it loads with
-  uint64_t alignment = 0;
-
-  uint64_t base = 0;  // the head's address
-  Head head;
-  std::vector<uint64_t> bias;  // by library
-  std::vector<Segment> segments;
-  TlsLayout tls;
-  uint64_t file_end = 0;  // of the segments
-
-  std::vector<UnwindIndex> unwind;  // by library, at the members' own addresses
-  UnwindIndex runtime_unwind;       // at the output's
-  Piece unwind_index;
-
-  Bytes HeadFrom(uint64_t address) const { return Bytes(head.bytes).drop_front(address - base); }
-  uint64_t Mark(SoldMark mark) const {
-    const uint64_t runtime = base + head.runtime.begin;
-    return runtime + MarkOffset(HeadFrom(runtime), mark);
-  }
+// The chunks whose sizes do not depend on symbols, and what they leave room for.
+struct Front {
+  Chunks chunks;
+  uint64_t head_room = 0;    // for chunks of the tail that have to be in the first segment
+  size_t other_headers = 0;  // the most program headers that are not for the members' segments
 };
 
-// `string_room` is left free at the end of the head.
-Expected<Layout> PlanLayout(const Closure& closure, const Options& options, uint64_t string_room,
-                            Workers& workers);
+struct Layout : Geometry {
+  Front front;
+  Placer placer;  // as it stands after the front
+
+  OutputAddress base;  // of the head
+  ByLibrary<Bias> biases;
+  Bytes runtime;
+  Bias runtime_bias;
+  OutputAddress tls_image;
+
+  OutputAddress Move(LibraryId member, InputAddress address) const {
+    return biases[member].Move(address);
+  }
+  OutputRange Move(LibraryId member, InputRange range) const { return biases[member].Move(range); }
+  OutputRange ExtentOf(const Library& member) const {
+    return Move(member.id, AsInput(member.file->extent()));
+  }
+  OutputAddress Mark(SoldMark mark) const {
+    return runtime_bias.Move(InputAddress(MarkOffset(runtime, mark)));
+  }
+  OutputRange TlsImage() const { return OutputRange::Sized(tls_image, tls.image_size); }
+
+  ArrayRef<Segment> member_segments() const {
+    return placer.segments().drop_front().take_while(
+        [](const Segment& segment) { return segment.region == Region::kMembers; });
+  }
+  bool has_spans() const { return llvm::any_of(member_segments(), std::mem_fn(&Segment::is_span)); }
+};
+
+Expected<Layout> PlanLayout(const Closure& closure, const Model& model, Geometry geometry,
+                            Front front);
 
 }  // namespace sold

@@ -1,52 +1,46 @@
-// Turning the members' segments into the output's.
+// Grouping the members' chunks into the output's segments.
 //
-// A library may have any number of program headers, but Linux before 6.17 refuses a program with
-// more than 73. So a program's neighbouring segments are packed into spans. A span is mapped
-// readable and executable, and the runtime gives each page its true permissions. It only ever
-// takes execute permission away, since hardened services may not add it.
+// A library may have any number of program headers, so each chunk becomes a segment. A program may
+// have about 70, so neighbouring chunks are packed into spans:
+//
+//   chunks    | A's constants | A's code | A's data | A's bss ...  | B's constants | B's code | ...
+//   segments  | one span, r-x                       |              | the next span
+//
+// All the addresses that a span covers are in the file, so it is best to cut at a large bss. A span
+// is mapped readable and executable, and the runtime gives each page its true permissions. It only
+// ever takes execute permission away, since hardened services may not add it.
 #pragma once
 
-#include "closure/closure.h"
+#include "layout/chunk.h"
 
 namespace sold {
 
-// A stretch of memory with one set of permissions: a member's segment, or what is left of it on
-// one side of its dead tables.
-struct Piece {
-  LibraryId member = kNoLibrary;  // none for what sold generates
-  const Phdr* source = nullptr;
-  Range memory;
-  uint64_t file_size = 0;
-  uint32_t permissions = 0;
-  uint64_t offset = 0;  // in the output
-
-  Range file_backed() const { return Range::Sized(memory.begin, file_size); }
-};
+// A smaller stretch of unused addresses costs less than one more mmap.
+constexpr uint64_t kSmallestGapWorthASegment = 16 << 10;
 
 struct Segment {
-  Range memory;
-  uint64_t offset = 0;
+  Region region;
+  OutputRange memory;
+  FileOffset offset;
   uint64_t file_size = 0;
   uint32_t flags = 0;
-  std::vector<Piece> pieces;
+  std::vector<const Chunk*> chunks;
 
-  Range file_backed() const { return Range::Sized(memory.begin, file_size); }
-  uint64_t OffsetOf(uint64_t address) const { return address - memory.begin + offset; }
+  bool is_span() const { return region == Region::kMembers && chunks.size() > 1; }
+  OutputRange file_backed() const { return OutputRange::Sized(memory.begin, file_size); }
+  FileOffset OffsetOf(OutputAddress address) const { return offset + (address - memory.begin); }
 };
 
-// A member's pieces, at its own addresses. With `cut`, they leave out large dead tables.
-std::vector<Piece> PiecesOf(const Library& member, uint64_t page, bool cut);
+// If there are more than `most` chunks, joins neighbours, least waste first, until there are at
+// most that many segments and no small gaps, or until none can be joined. It sets no offsets.
+std::vector<Segment> Pack(ArrayRef<Chunk*> chunks, size_t most);
 
-// If there are more than `most` pieces, joins neighbours, least waste first, until there are at
-// most that many segments and no small gaps, or until none can be joined.
-std::vector<Segment> Pack(ArrayRef<Piece> pieces, size_t most);
-
-// Widens each writable segment to whole pages. musl's loader gives malloc the parts of such a
+// Widens a writable segment to whole pages. musl's loader gives malloc the parts of such a
 // segment's first and last page that the segment does not cover. It spares the one PT_GNU_RELRO
 // range that it knows of, but not the members' ranges, which the runtime later makes read-only.
-void FillWritablePages(std::vector<Segment>& segments, uint64_t page);
+void FillWritablePages(Segment& segment, uint64_t page);
 
-// Gives each segment and piece its place in the file, from `offset` on. Returns where they end.
-uint64_t AssignOffsets(std::vector<Segment>& segments, uint64_t offset, uint64_t page);
+// The kernel cannot clear the rest of a read-only page, so the file has to hold those zeros.
+void StoreReadOnlyZeros(Segment& segment, uint64_t page);
 
 }  // namespace sold

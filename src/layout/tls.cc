@@ -1,5 +1,6 @@
 #include "layout/tls.h"
 
+#include <glog/logging.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace sold {
@@ -7,52 +8,63 @@ namespace {
 
 constexpr uint64_t kLargestBlock = uint64_t{1} << 30;
 
-uint64_t Alignment(const Phdr& block) { return std::max<uint64_t>(block.p_align, 1); }
+struct Block {
+  const Library* owner;
+  const Phdr* header;
+
+  uint64_t alignment() const { return std::max<uint64_t>(header->p_align, 1); }
+};
+
+void PutBlock(Block block, uint64_t offset, TlsLayout& tls) {
+  VLOG(1) << "the TLS block of " << Printable(block.owner->name) << " is at offset " << offset;
+  tls.offsets[block.owner->id] = offset;
+  tls.size = offset + block.header->p_memsz;
+  if (block.header->p_filesz != 0) tls.image_size = offset + block.header->p_filesz;
+}
 
 }  // namespace
 
-Expected<TlsLayout> PlanTls(const Closure& closure, uint64_t address) {
+// Throughout, the loader keeps a block congruent to its p_vaddr, and not merely aligned.
+Expected<TlsLayout> PlanTls(const Closure& closure, const Model& model) {
   TlsLayout tls;
   tls.offsets.resize(closure.size());
-  const auto block_of = [&](LibraryId id) { return closure[id].file->Find(PT_TLS); };
-  const auto place = [&](LibraryId id, uint64_t offset) {
-    tls.offsets[id] = offset;
-    tls.size = offset + block_of(id)->p_memsz;
-    if (block_of(id)->p_filesz != 0) tls.image_size = offset + block_of(id)->p_filesz;
-  };
-  std::vector<LibraryId> movable;
-  for (const LibraryId id : closure.members) {
-    if (block_of(id) == nullptr) continue;
-    tls.alignment = std::max(tls.alignment, Alignment(*block_of(id)));
-    if (id != kRoot || !closure.is_program()) movable.push_back(id);
+  std::optional<Block> pinned;
+  std::vector<Block> movable;
+  for (const Library& member : closure.members()) {
+    const Block block = {&member, member.file->Find(PT_TLS)};
+    if (block.header == nullptr) continue;
+    tls.alignment = std::max(tls.alignment, block.alignment());
+    if (member.is_root() && model.is_program()) {
+      pinned = block;
+    } else {
+      movable.push_back(block);
+    }
   }
   // Blocks of nothing but zeros go last, where they take no room in the file.
   std::stable_partition(movable.begin(), movable.end(),
-                        [&](LibraryId id) { return block_of(id)->p_filesz != 0; });
+                        [](Block block) { return block.header->p_filesz != 0; });
 
-  // The loader keeps a block congruent to its p_vaddr. Above the thread pointer, that lets the
-  // program's block start where it did even though the alignment has grown.
-  const Phdr* pinned = closure.is_program() ? block_of(kRoot) : nullptr;
-  const bool below = closure.target->tls_below_thread_pointer;
-  uint64_t skew = 0;
-  if (pinned != nullptr && !below) {
-    skew = AlignLike(closure.target->thread_header_size, pinned->p_vaddr, Alignment(*pinned));
-    place(kRoot, 0);
+  // Above the thread pointer, a larger alignment would push the block further up. Giving the image
+  // the address that the program's block had, modulo that alignment, keeps it where it was.
+  const Target& target = *closure.target;
+  if (pinned && !target.tls_below_thread_pointer) {
+    tls.skew = AlignLike(target.thread_header_size, pinned->header->p_vaddr, pinned->alignment());
+    PutBlock(*pinned, 0, tls);
   }
-  for (const LibraryId id : movable) {
-    place(id, AlignLike(tls.size, block_of(id)->p_vaddr - skew, Alignment(*block_of(id))));
+  for (const Block block : movable) {
+    PutBlock(block, AlignLike(tls.size, block.header->p_vaddr - tls.skew, block.alignment()), tls);
   }
-  if (pinned != nullptr && below) {
-    const uint64_t distance = AlignLike(pinned->p_memsz, -pinned->p_vaddr, Alignment(*pinned));
+  if (pinned && target.tls_below_thread_pointer) {
+    const uint64_t distance =
+        AlignLike(pinned->header->p_memsz, -pinned->header->p_vaddr, pinned->alignment());
     const uint64_t end = AlignUp(tls.size + distance, tls.alignment);
-    place(kRoot, end - distance);
+    PutBlock(*pinned, end - distance, tls);
     tls.size = end;
   }
   if (tls.size > kLargestBlock) {
-    return Fail(closure[kRoot].path, ": the members' thread-local storage exceeds 1 GiB",
+    return Fail(closure.root().path, ": the members' thread-local storage exceeds 1 GiB",
                 Detail("hint", "keep the largest users of it outside with -e"));
   }
-  tls.address = AlignLike(address, skew, tls.alignment);
   return tls;
 }
 

@@ -91,6 +91,24 @@ Error OutputFile::Copy(uint64_t offset, Bytes bytes, const MappedFile& source,
   return Write(to, bytes);
 }
 
+Error OutputFile::Read(uint64_t offset, MutableBytes bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t read = pread(fd_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (read < 0 && errno == EINTR) continue;
+    if (read <= 0) return Failure();
+    bytes = bytes.drop_front(read);
+    offset += read;
+  }
+  return Ok();
+}
+
+// Not every file system can do this.
+Error OutputFile::Reserve(uint64_t offset, uint64_t size) const {
+  const bool reserved =
+      fallocate(fd_, 0, static_cast<off_t>(offset), static_cast<off_t>(size)) == 0;
+  return reserved || (errno != ENOSPC && errno != EDQUOT) ? Ok() : Failure();
+}
+
 Error OutputFile::Resize(uint64_t size) const {
   return WithinSizeLimit(size) && ftruncate(fd_, static_cast<off_t>(size)) == 0 ? Ok() : Failure();
 }

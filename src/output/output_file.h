@@ -22,7 +22,10 @@ class OutputFile {
   // `bytes` lie in `source`, whose descriptor is `source_fd`, or -1. The kernel copies them if it
   // can.
   Error Copy(uint64_t offset, Bytes bytes, const MappedFile& source, int source_fd) const;
+  Error Read(uint64_t offset, MutableBytes bytes) const;
   Error Resize(uint64_t size) const;
+  // Takes the disk space for a part of the file now. A write through a mapping has no way to fail.
+  Error Reserve(uint64_t offset, uint64_t size) const;
   uint64_t Size() const;
 
   const std::string& path() const { return path_; }

@@ -2,10 +2,9 @@
 
 #include "base/path.h"
 #include "elf/notes.h"
+#include "image/program_headers.h"
+#include "image/properties.h"
 #include "manifest/manifest.h"
-#include "output/gnu_hash.h"
-#include "output/headers.h"
-#include "output/versions.h"
 
 namespace sold {
 namespace {
@@ -19,21 +18,24 @@ Buffer StubLibrary(const Plan& plan, const Library& member) {
     AppendBytes(file, part);
     return Range{file.size() - part.size(), file.size()};
   };
-  Buffer notes = MergedPropertyNote(plan.closure);
+  Buffer notes = MergedPropertyNote(plan.closure, plan.model);
   const uint64_t property_size = notes.size();
   AppendNote(notes, kNoteOwner, kStubNoteType, {}, kWord);
   const Range note_range = add(notes);
 
+  const GnuHashBuilder hash({}, 1);
+  Buffer empty_hash_table(hash.size());
+  hash.Write(empty_hash_table);
   StringTable strings;
   std::vector<Dyn> dynamic = {{DT_SONAME, strings.Intern(member.name)},
                               {DT_SYMTAB, add(Buffer(sizeof(Sym))).begin},
                               {DT_SYMENT, sizeof(Sym)},
-                              {DT_GNU_HASH, add(BuildGnuHash({}, 1).table).begin}};
+                              {DT_GNU_HASH, add(empty_hash_table).begin}};
   // musl does not know a program by its soname, and would load it a second time.
-  if (plan.closure.libc == Libc::kGlibc)
-    dynamic.push_back({DT_NEEDED, strings.Intern(plan.Soname())});
+  if (plan.model.rules.knows_program_by_soname)
+    dynamic.push_back({DT_NEEDED, strings.Intern(plan.model.soname)});
   std::vector<std::string_view> versions = {member.name};
-  for (const VersionDefinition& version : member.file->dynamic().version_definitions) {
+  for (const VersionDefinition& version : member.dynamic().version_definitions) {
     if ((version.flags & VER_FLG_BASE) == 0) versions.push_back(version.name);
   }
   if (versions.size() > 1) {
@@ -41,7 +43,7 @@ Buffer StubLibrary(const Plan& plan, const Library& member) {
     dynamic.push_back({DT_VERDEFNUM, versions.size()});
     dynamic.push_back({DT_VERSYM, add(Buffer(sizeof(uint16_t))).begin});
   }
-  const Range string_range = add(strings.Take());
+  const Range string_range = add(strings.bytes());
   dynamic.insert(dynamic.end(),
                  {{DT_STRTAB, string_range.begin}, {DT_STRSZ, string_range.size()}, {DT_NULL, 0}});
   const Range dynamic_range = add(BytesOf(dynamic));
@@ -84,17 +86,16 @@ Expected<std::vector<StandIn>> PlanStandIns(const Plan& plan) {
   if (options.stub_dir.empty()) return stand_ins;
   const std::string folder = RealPath(options.stub_dir);
   const std::string output = RealEntry(options.output_file);
-  for (const LibraryId id : plan.closure.members) {
-    const Library& member = plan.closure[id];
+  for (const Library& member : plan.closure.members()) {
     const std::string path = JoinPath(folder, member.name);
     // The output answers to the root's soname itself, and a plugin's symbols are not exported.
-    if (id == kRoot || !member.loaded_at_start() || path == output) continue;
+    if (member.is_root() || !member.loaded_at_start() || path == output) continue;
     if (!MayReplace(path, member)) {
       return Fail(JoinPath(options.stub_dir, member.name),
                   ": exists, and is not a stand-in that sold wrote",
                   Detail("hint", "give --stub-dir a folder that does not hold the libraries"));
     }
-    if (plan.closure.is_program()) {
+    if (plan.model.is_program()) {
       stand_ins.push_back({path, "", StubLibrary(plan, member)});
     } else {
       stand_ins.push_back({path, RelativePath(output, folder), {}});

@@ -1,8 +1,8 @@
 // Making the stand-ins that --stub-dir asks for.
 #pragma once
 
+#include "image/plan.h"
 #include "manifest/stand_in.h"
-#include "output/plan.h"
 
 namespace sold {
 

@@ -2,121 +2,106 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <llvm/Support/SHA1.h>
+
+#include "manifest/manifest.h"
 #include "output/block_writer.h"
+#include "output/file_window.h"
 
 namespace sold {
 namespace {
 
-// Bytes of a member that go into the file in one stretch.
-struct Stretch {
-  LibraryId member;
-  Bytes bytes;
-  uint64_t address;  // in the output
-  uint64_t offset;
-};
-
-// `source` is at the member's addresses, and goes to `address` and `offset` without its dead
-// tables.
-void AddStretches(const Library& member, Range source, uint64_t address, uint64_t offset,
-                  std::vector<Stretch>& out) {
-  for (const Range live : Subtract(source, member.file->dynamic().extents)) {
-    const uint64_t skipped = live.begin - source.begin;
-    out.push_back({member.id, member.file->BytesFrom(live.begin).take_front(live.size()),
-                   address + skipped, offset + skipped});
-  }
+FileRange PlaceInFile(const Chunk& chunk) {
+  return FileRange::Sized(chunk.offset, chunk.file_size());
 }
 
-// Those of the pieces that have all of `permissions`, in the order of the file.
-std::vector<Stretch> StretchesOf(const Closure& closure, const Layout& layout,
-                                 uint32_t permissions) {
-  std::vector<Stretch> stretches;
-  for (const Segment& segment : layout.segments) {
-    for (const Piece& piece : segment.pieces) {
-      if (piece.member == kNoLibrary || (piece.permissions & permissions) != permissions) continue;
-      AddStretches(closure[piece.member], piece.file_backed().Shifted(-layout.bias[piece.member]),
-                   piece.memory.begin, piece.offset, stretches);
-    }
-  }
-  return stretches;
+// The build id is a hash of the chunks that are generated and loaded. Hashing the members would
+// cost as much as copying them, and the manifest identifies them anyway. The ELF header is left out
+// since it leads to the section headers, so that the id is the same with --strip.
+bool CountsForBuildId(const Chunk& chunk) {
+  return !chunk.shape.piece && chunk.shape.region != Region::kUnloaded &&
+         chunk.offset != FileOffset(0);
 }
 
-std::vector<Stretch> TlsImages(const Plan& plan, const Image& image) {
-  std::vector<Stretch> stretches;
-  for (const LibraryId id : plan.closure.members) {
-    const Phdr* block = plan.closure[id].file->Find(PT_TLS);
-    if (block == nullptr || block->p_filesz == 0) continue;
-    const uint64_t offset = plan.layout.tls.offsets[id];
-    AddStretches(plan.closure[id], FileBackedRange(*block), plan.layout.tls.address + offset,
-                 image.tls_image_offset + offset, stretches);
-  }
-  return stretches;
-}
-
-class Patcher {
+class ChunkWriter {
  public:
-  Patcher(const Plan& plan, const OutputFile& out) : plan_(plan), out_(out) {}
+  ChunkWriter(const Image& image, const FileWindow& window)
+      : image_(image), window_(window), digests_(image.chunks().size()) {}
 
-  // If the stretch is `copied` already, only the parts with patches are written.
-  Error Write(const Stretch& stretch, bool copied) {
-    for (uint64_t at = 0; at < stretch.bytes.size(); at += kLargestBuffer) {
-      const Bytes bytes = stretch.bytes.drop_front(at).take_front(kLargestBuffer);
-      buffer_.clear();
-      Apply(plan_.fixups[stretch.member].constants, bytes, stretch.address + at);
-      Apply(plan_.linkage.patches, bytes, stretch.address + at);
-      if (!plan_.linkage.pointers_are_relocations)
-        Apply(plan_.fixups[stretch.member].pointers, bytes, stretch.address + at);
-      if (buffer_.empty() && copied) continue;
-      RETURN_IF_ERROR(out_.Write(stretch.offset + at, buffer_.empty() ? bytes : Bytes(buffer_)));
+  // The largest go first, so that no thread is left with one of them at the end.
+  Error WriteThose(Workers& workers, llvm::function_ref<bool(const Chunk&)> wanted) {
+    const ArrayRef<const Chunk*> chunks = image_.chunks();
+    std::vector<size_t> order;
+    for (size_t i = 0; i < chunks.size(); ++i) {
+      if (wanted(*chunks[i])) order.push_back(i);
     }
-    return Ok();
+    llvm::sort(order,
+               [&](size_t a, size_t b) { return chunks[a]->file_size() > chunks[b]->file_size(); });
+    return workers.ForEach(order.size(), [&](size_t i) {
+      const Chunk& chunk = *chunks[order[i]];
+      return window_.Edit(PlaceInFile(chunk), [&](MutableBytes out) {
+        chunk.Write(image_, out);
+        if (CountsForBuildId(chunk)) digests_[order[i]] = Digest(out);
+      });
+    });
+  }
+
+  Error WriteBuildId() const {
+    const std::array<uint8_t, kBuildIdSize> id = llvm::SHA1::hash(BytesOf(Join(digests_, "")));
+    const Shdr& note = *image_.sections().Find(section::kBuildId);
+    const FileOffset end(note.sh_offset + note.sh_size);
+    return window_.Edit({end - id.size(), end}, [&](MutableBytes out) { Store(out.data(), id); });
   }
 
  private:
-  static constexpr uint64_t kLargestBuffer = 256 << 10;
-
-  // The first patch to `bytes` brings them into the buffer.
-  void Apply(ArrayRef<Patch> patches, Bytes bytes, uint64_t address) {
-    const Range range = Range::Sized(address, bytes.size());
-    const Patch* patch = llvm::partition_point(
-        patches, [&](const Patch& one) { return uint64_t{one.place} + one.size <= address; });
-    for (; patch != patches.end() && patch->place < range.end; ++patch) {
-      if (buffer_.empty()) buffer_.assign(bytes.begin(), bytes.end());
-      const Range part = Range::Sized(patch->place, patch->size).Within(range);
-      if (part.size() == kWord) {
-        Store(&buffer_[part.begin - address], patch->value);
-      } else {
-        const uint64_t value = patch->value >> 8 * (part.begin - patch->place);
-        std::memcpy(&buffer_[part.begin - address], &value, part.size());
-      }
-    }
-  }
-
-  const Plan& plan_;
-  const OutputFile& out_;
-  Buffer buffer_;
+  const Image& image_;
+  const FileWindow& window_;
+  std::vector<std::string> digests_;  // by chunk
 };
 
 }  // namespace
 
-Error CopyMembers(const Closure& closure, const Layout& layout, const OutputFile& out,
-                  const std::function<void(uint64_t)>& progress) {
+Error CopyFromInputs(const Layout& layout, const OutputFile& out,
+                     const std::function<void(double)>& progress) {
+  const auto end = static_cast<double>(layout.placer.file_end().value());
   BlockWriter writer(out);
-  for (const Stretch& stretch : StretchesOf(closure, layout, 0)) {
-    RETURN_IF_ERROR(
-        writer.Copy(stretch.offset, stretch.bytes, closure[stretch.member].file->mapping()));
-    progress(stretch.offset + stretch.bytes.size());
+  for (const Segment& segment : layout.placer.segments()) {
+    for (const Chunk* chunk : segment.chunks) {
+      for (const InputBytes& part : chunk->FromInputs()) {
+        const uint64_t offset = (chunk->offset + part.offset).value();
+        RETURN_IF_ERROR(writer.Copy(offset, part.bytes, *part.file));
+        progress(static_cast<double>(offset + part.bytes.size()) / end);
+      }
+    }
   }
   return writer.Flush();
 }
 
-Error WriteTheRest(const Plan& plan, const Image& image, const OutputFile& out) {
-  Patcher patcher(plan, out);
-  for (const Stretch& stretch : StretchesOf(plan.closure, plan.layout, PF_W))
-    RETURN_IF_ERROR(patcher.Write(stretch, /*copied=*/true));
-  for (const Stretch& stretch : TlsImages(plan, image))
-    RETURN_IF_ERROR(patcher.Write(stretch, /*copied=*/false));
-  for (const Chunk& chunk : image.chunks) RETURN_IF_ERROR(out.Write(chunk.offset, chunk.bytes));
-  return out.Resize(image.size);
+Error WriteChunks(const Image& image, const OutputFile& out, Workers::Task& copying,
+                  Workers& workers) {
+  RETURN_IF_ERROR(out.Resize(image.file_end().value()));
+  const ArrayRef<Segment> members = image.plan().layout.member_segments();
+  const FileOffset tail = members.back().offset + members.back().file_size;
+  RETURN_IF_ERROR(out.Reserve(tail.value(), image.file_end() - tail));
+  for (const Chunk* chunk : image.chunks()) {
+    if (!chunk->shape.piece && chunk->offset < tail)
+      RETURN_IF_ERROR(out.Reserve(chunk->offset.value(), chunk->file_size()));
+  }
+
+  const FileWindow window(out);
+  ChunkWriter writer(image, window);
+  // The copy writes whole blocks, and so may put zeros just before a member's bytes.
+  const FileOffset first_block = AlignDown(members.front().offset, BlockWriter::kBlock);
+  const auto is_clear_of_copy = [&](const Chunk& chunk) {
+    return chunk.offset >= tail || PlaceInFile(chunk).end <= first_block;
+  };
+  RETURN_IF_ERROR(writer.WriteThose(workers, is_clear_of_copy));
+  RETURN_IF_ERROR(copying.Wait());
+  // A member's code and constants are complete as they were copied.
+  RETURN_IF_ERROR(writer.WriteThose(workers, [&](const Chunk& chunk) {
+    return !is_clear_of_copy(chunk) && (!chunk.shape.piece || (chunk.permissions() & PF_W) != 0);
+  }));
+  return writer.WriteBuildId();
 }
 
 }  // namespace sold

@@ -1,17 +1,20 @@
-// Putting the members' bytes, and then the rest, into the file.
+// Putting the chunks into the file.
+//
+// Most of the output is the members' bytes. The kernel copies those, starting as soon as the front
+// is placed. The file is then mapped, and each chunk writes straight into its place.
 #pragma once
 
-#include "output/image.h"
+#include "image/image.h"
 #include "output/output_file.h"
 
 namespace sold {
 
-// Copies the members as they are, which can start as soon as the layout is known. Their dead tables
-// become zeros. `progress` is told how far into the file the copying has come.
-Error CopyMembers(const Closure& closure, const Layout& layout, const OutputFile& out,
-                  const std::function<void(uint64_t)>& progress);
+// Copies all that the front takes from inputs. `progress` is told how far it has come, from 0 to 1.
+Error CopyFromInputs(const Layout& layout, const OutputFile& out,
+                     const std::function<void(double)>& progress);
 
-// Once that is done: the members' data where it has patches, and the generated parts.
-Error WriteTheRest(const Plan& plan, const Image& image, const OutputFile& out);
+// `copying` is the task that runs the above. The chunks after the members do not wait for it.
+Error WriteChunks(const Image& image, const OutputFile& out, Workers::Task& copying,
+                  Workers& workers);
 
 }  // namespace sold

@@ -1,41 +1,60 @@
-// Slots for the loader, and tables for the runtime.
+// Packed start-up: slots for the loader, and tables for the runtime.
+//
+// A program's members lie in spans, which are mapped read-only, so the loader cannot relocate them.
+// It fills a slot in the output's own GOT for each distinct value instead, and the runtime does the
+// rest. Say libA and libB each have a word for `stdout`, libA has a pointer to its own data, and
+// libB calls `qsort` lazily:
+//
+//   1. The loader looks `stdout` up once, and fills its slot.
+//   2. The last relocation is an IRELATIVE, whose "resolver" is the runtime.
+//   3. The runtime makes the members' data writable, and adds the load bias to libA's pointer and
+//      to libB's word for `qsort`, which points to a stub.
+//   4. It copies the slot to both words for `stdout`.
+//   5. It runs the members' own resolvers, and makes their RELRO ranges read-only.
+//
+// At libB's first call, the stub jumps through the output's lazy GOT, and the loader binds `qsort`.
+// This is also why a merged program starts sooner: one lookup serves all members.
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "layout/symbol_value.h"
 #include "relocate/encoders.h"
 
 namespace sold {
 namespace {
 
-// The format of DT_RELR: an address, then bitmaps of 63 words each.
-void PackRelative(ArrayRef<Patch> pointers, std::vector<uint64_t>& out) {
+// The format of DT_RELR: an even entry is the address of a pointer, and each odd one after it is a
+// bitmap of the next 63 words. `pointers` are sorted.
+template <typename Pointers>
+void PackRelative(const Pointers& pointers, std::vector<uint64_t>& out) {
   constexpr uint64_t kReach = 63 * kWord;
-  uint64_t window = 0;  // where the next bitmap would start
-  bool open = false;    // whether the last entry is the bitmap before that
-  for (const Patch& pointer : pointers) {
-    const uint64_t place = pointer.place;
-    if (open && place < window) {
-      out.back() |= uint64_t{2} << (place - (window - kReach)) / kWord;
-    } else if (window != 0 && place < window + kReach) {
-      out.push_back(1 | uint64_t{2} << (place - window) / kWord);
-      std::tie(window, open) = std::pair(window + kReach, true);
-    } else {
+  uint64_t window_end = 0;  // of the last entry; a further bitmap would start here
+  for (const auto& pointer : pointers) {
+    const uint64_t place = pointer.place.value();
+    if (window_end == 0 || place >= window_end + kReach) {
       out.push_back(place);
-      std::tie(window, open) = std::pair(place + kWord, false);
+      window_end = place + kWord;
+      continue;
     }
+    if (place >= window_end) {
+      out.push_back(1);
+      window_end += kReach;
+    }
+    out.back() |= uint64_t{2} << (place - (window_end - kReach)) / kWord;
   }
 }
 
-// The runs of pages that are written to. Even for one page, a call costs less than a fault.
+// The runs of pages that the runtime writes to. It has the kernel copy each run at once, since even
+// for one page, a call costs less than a fault.
 void FindWrittenPages(const MemberFixups& member, bool pointers_too, std::vector<SoldArray>& out) {
   std::vector<uint64_t> pages;
-  const auto add = [&](uint64_t place) {
-    if (pages.empty() || pages.back() != place / kSmallestPage)
-      pages.push_back(place / kSmallestPage);
+  const auto add = [&](OutputAddress place) {
+    const uint64_t page = place.value() / kSmallestPage;
+    if (pages.empty() || pages.back() != page) pages.push_back(page);
   };
-  for (const Patch& pointer : pointers_too ? ArrayRef(member.pointers) : ArrayRef<Patch>())
-    add(pointer.place);
+  if (pointers_too) {
+    for (const Pointer& pointer : member.pointers) add(pointer.place);
+  }
   for (const Fixup& fixup : member.fixups) {
     if (!fixup.lazy) add(fixup.place);
   }
@@ -47,184 +66,187 @@ void FindWrittenPages(const MemberFixups& member, bool pointers_too, std::vector
   }
 }
 
+// A slot holds a whole word. The runtime narrows it, or takes the distance to it, as it copies.
+RelocKind KindOfSlot(RelocKind kind) {
+  switch (kind) {
+    case RelocKind::kGot:
+    case RelocKind::kAbsolute32:
+    case RelocKind::kPcRelative32:
+      return RelocKind::kAbsolute;
+    case RelocKind::kSize32:
+      return RelocKind::kSize64;
+    default:
+      return kind;
+  }
+}
+
 class PackedEncoder {
  public:
   PackedEncoder(const LinkageInputs& inputs, Linkage& linkage)
-      : inputs_(inputs), linkage_(linkage), next_slot_(linkage.addresses.slots.begin) {}
+      : inputs_(inputs), linkage_(linkage), has_bias_(!inputs.model.fixed_address) {}
 
-  Error Encode() {
-    for (const SymbolRef symbol : inputs_.bindings.thunks) {
-      thunks_[inputs_.layout.bias[symbol.library] + SymbolOf(inputs_.closure, symbol).st_value] = 0;
-    }
+  void Encode() {
+    std::vector<const Fixup*> lazy_calls;
     for (const MemberFixups& member : inputs_.fixups) {
       for (const Fixup& fixup : member.fixups) {
-        if (fixup.lazy || fixup.turn != 0) {
-          (fixup.lazy ? lazy_ : late_).push_back(fixup);
-        } else if (InTlsImage(fixup.place)) {
-          linkage_.eager.push_back(fixup);
-        } else {
-          AddImport(fixup);
+        if (fixup.lazy) {
+          lazy_calls.push_back(&fixup);
+        } else if (fixup.turn == 0) {
+          AddEager(fixup);
         }
       }
-      if (!inputs_.layout.fixed) PackRelative(member.pointers, linkage_.relative);
-      FindWrittenPages(member, !inputs_.layout.fixed, linkage_.written_pages);
+      if (has_bias_) PackRelative(member.pointers, linkage_.relative);
+      FindWrittenPages(member, has_bias_, linkage_.written_pages);
     }
-    ShareEagerSlots();
-    AddLateSteps();
-    const uint64_t boot_slot = NewSlot(kWord);
-    RETURN_IF_ERROR(PlaceSlotsAndStubs(inputs_, next_slot_ - linkage_.addresses.slots.begin,
-                                       calls_.size(), calls_.size() + thunks_.size(), linkage_));
-    AddStubs();
-    (linkage_.plt.empty() ? linkage_.eager : linkage_.plt)
-        .push_back({boot_slot, static_cast<int64_t>(inputs_.layout.Mark(kSoldBoot)), 0,
-                    RelocKind::kIndirect});
-    return Ok();
+    AddLazyCalls(lazy_calls);
+    AddThunks();
+    for (const Fixup& fixup : LateFixups(inputs_.fixups)) AddLate(fixup);
+    for (const auto& [resolver, stub] : linkage_.thunks) ResolveThunkOnce(resolver);
+
+    llvm::sort(linkage_.stub_pointers,
+               [](const StubPointer& a, const StubPointer& b) { return a.place < b.place; });
+    if (has_bias_) PackRelative(linkage_.stub_pointers, linkage_.relative);
+    AddEntryIntoRuntime();
   }
 
  private:
-  using SlotKey = std::pair<uint64_t, uint64_t>;
-
-  static SlotKey KeyOf(const Fixup& fixup) {
-    return {uint64_t{fixup.symbol} << 8 | static_cast<uint8_t>(fixup.kind), fixup.addend};
+  // Relocations that are equal but for their place give the same value.
+  using ValueKey = std::pair<uint64_t, uint64_t>;
+  static ValueKey KeyOf(const Relocation& relocation) {
+    return {uint64_t{relocation.symbol.index()} << 8 | static_cast<uint8_t>(relocation.kind),
+            relocation.addend};
   }
 
-  // The loader relocates the TLS image itself, before it copies that for the first thread.
-  bool InTlsImage(uint64_t place) const {
-    return Range::Sized(inputs_.layout.tls.address, inputs_.layout.tls.image_size).Contains(place);
+  bool InTlsImage(OutputAddress place) const { return inputs_.layout.TlsImage().Contains(place); }
+
+  Label NewSlot(uint64_t size) {
+    return {Label::kGot,
+            std::exchange(linkage_.got_size, linkage_.got_size + AlignUp(size, kWord))};
   }
 
-  uint64_t NewSlot(uint64_t size) {
-    return std::exchange(next_slot_, next_slot_ + AlignUp(size, kWord));
+  Label NewSlotFor(Relocation relocation, uint64_t size) {
+    relocation.place = NewSlot(size);
+    linkage_.eager.push_back(relocation);
+    return relocation.place;
   }
 
-  uint64_t SlotFor(Fixup value, uint64_t size) {
-    const auto [entry, is_new] = slots_.try_emplace(KeyOf(value), 0);
-    if (is_new) {
-      entry->second = value.place = NewSlot(size);
-      linkage_.eager.push_back(value);
-    }
-    return entry->second;
+  Label SharedSlotFor(const Relocation& relocation) {
+    const auto [slot, is_new] = slots_.try_emplace(KeyOf(relocation));
+    if (is_new) slot->second = NewSlotFor(relocation, Width(relocation.kind));
+    return slot->second;
   }
 
-  void CopyFrom(uint64_t slot, uint64_t place, uint64_t size) {
-    if (place % kWord != 0 || (size != kWord && size != 2 * kWord)) {
+  // Whole words have a table of their own, which is a quarter of the size.
+  void CopyFromSlot(Label slot, OutputAddress place, uint64_t size) {
+    if (!IsAligned(place, kWord) || size % kWord != 0) {
       linkage_.steps.push_back({kSoldStepCopy, place, slot, size});
       return;
     }
-    const auto word = [&](uint64_t address) {
-      return static_cast<uint32_t>((address - inputs_.layout.base) / kWord);
-    };
-    for (uint64_t at = 0; at < size; at += kWord) {
-      linkage_.import_copies.push_back({word(place + at), word(slot + at)});
+    for (uint64_t at = 0; at < size; at += kWord)
+      linkage_.slot_copies.push_back({place + at, slot + at});
+  }
+
+  void AddEager(const Fixup& fixup) {
+    Relocation relocation = AsRelocation(fixup);
+    // The TLS image is not in a span, and the loader has to relocate it before it makes the first
+    // thread's copy.
+    if (InTlsImage(fixup.place)) return linkage_.eager.push_back(relocation);
+    relocation.kind = KindOfSlot(fixup.kind);
+    if (fixup.kind == RelocKind::kCopy) {
+      linkage_.steps.push_back(
+          {kSoldStepCopy, fixup.place, NewSlotFor(relocation, fixup.size()), fixup.size()});
+    } else if (fixup.kind == RelocKind::kPcRelative32) {
+      linkage_.steps.push_back({kSoldStepDistance, fixup.place, SharedSlotFor(relocation)});
+    } else {
+      CopyFromSlot(SharedSlotFor(relocation), fixup.place, fixup.size());
     }
   }
 
-  void AddImport(const Fixup& fixup) {
-    Fixup value = fixup;
-    switch (fixup.kind) {
-      case RelocKind::kCopy:
-        value.place = NewSlot(fixup.amount);
-        linkage_.eager.push_back(value);
-        linkage_.steps.push_back(
-            {kSoldStepCopy, fixup.place, value.place, static_cast<uint64_t>(fixup.amount)});
-        return;
-      case RelocKind::kPcRelative32:
-        value.kind = RelocKind::kAbsolute;
-        linkage_.steps.push_back({kSoldStepDistance, fixup.place, SlotFor(value, kWord), 0});
-        return;
-      case RelocKind::kGot:
-      case RelocKind::kAbsolute32:
-        value.kind = RelocKind::kAbsolute;
-        break;
-      case RelocKind::kSize32:
-        value.kind = RelocKind::kSize64;
-        break;
-      default:
-        break;
+  // Members share one slot for each imported function. If libA was linked with -z now, the loader
+  // looks `open` up at start-up anyway, so libB's lazy call to `open` can use that slot and needs
+  // no stub. The other calls share one entry of DT_JMPREL, and a stub that jumps through it.
+  void AddLazyCalls(ArrayRef<const Fixup*> calls) {
+    llvm::DenseMap<ValueKey, uint32_t> entries;
+    std::vector<StubPointer> pointers;
+    for (const Fixup* call : calls) {
+      Relocation relocation = AsRelocation(*call);
+      if (const auto slot = slots_.find(KeyOf(relocation)); slot != slots_.end()) {
+        CopyFromSlot(slot->second, call->place, kWord);
+        continue;
+      }
+      const auto [entry, is_new] = entries.try_emplace(KeyOf(relocation), linkage_.plt.size());
+      if (is_new) {
+        relocation.place =
+            Label(Label::kLazyGot, inputs_.closure.target->plt.GotSlotOffset(entry->second));
+        linkage_.plt.push_back(relocation);
+        linkage_.jump_stubs.push_back(relocation.place);
+      }
+      pointers.push_back({call->place, entry->second});
     }
-    CopyFrom(SlotFor(value, Width(value.kind)), fixup.place, Width(fixup.kind));
+    linkage_.lazy_stubs = linkage_.plt.size();
+    for (StubPointer& pointer : pointers) pointer.stub += linkage_.lazy_stubs;
+    linkage_.stub_pointers = std::move(pointers);
   }
 
-  // A call that some member binds at start-up costs the others nothing more.
-  void ShareEagerSlots() {
-    llvm::erase_if(lazy_, [&](const Fixup& call) {
-      const auto slot = slots_.find(KeyOf(call));
-      if (slot != slots_.end()) CopyFrom(slot->second, call.place, kWord);
-      return slot != slots_.end();
-    });
-    for (const Fixup& call : lazy_) calls_.insert({KeyOf(call), call});
-  }
-
-  void AddLateSteps() {
-    const auto resolve_thunk = [&](uint64_t resolver, uint64_t& slot) {
-      if (slot != 0) return;
-      slot = NewSlot(kWord);
-      linkage_.steps.push_back({kSoldStepResolve, slot, resolver, 0});
-    };
-    llvm::stable_sort(late_, [](const Fixup& a, const Fixup& b) { return a.turn < b.turn; });
-    for (const Fixup& fixup : late_) {
-      const uint64_t source = fixup.addend;
-      const bool copy = fixup.kind == RelocKind::kCopy;
-      if (!copy && fixup.place % kWord == 0 && thunks_.count(source) != 0) {
-        resolve_thunk(source, thunks_[source]);
-        thunk_uses_.push_back(fixup);
-      } else {
-        linkage_.steps.push_back({copy ? kSoldStepCopy : kSoldStepResolve, fixup.place, source,
-                                  static_cast<uint64_t>(int64_t{fixup.amount})});
+  // The loader relocates kept libraries before the program. If one binds to a member's IFUNC, it
+  // would call a resolver that is not relocated yet. So that symbol is exported as a thunk: a stub
+  // that jumps through a slot, which gets the resolver's choice later.
+  void AddThunks() {
+    for (const Reference& reference : inputs_.bindings.references.all) {
+      if (reference.from_member || !InMember(inputs_.closure, reference.winner)) continue;
+      const SymbolValue value = ValueOf(inputs_.layout, reference.winner.library,
+                                        SymbolOf(inputs_.closure, reference.winner));
+      if (value.kind == SymbolValue::kResolver &&
+          linkage_.thunks.emplace(value.address(), linkage_.stub_count()).second) {
+        linkage_.jump_stubs.emplace_back();
       }
     }
-    for (auto& [resolver, slot] : thunks_) resolve_thunk(resolver, slot);
   }
 
-  uint64_t AddJump(size_t index, uint64_t slot) {
-    const uint64_t address = StubAddress(linkage_, calls_.size() + index);
-    inputs_.closure.target->stub_writer.WriteJumpStub(
-        &linkage_.stubs[address - linkage_.addresses.stubs.begin], address, slot);
-    return address;
+  void ResolveThunkOnce(OutputAddress resolver) {
+    Label& slot = linkage_.jump_stubs[linkage_.thunks.at(resolver) - linkage_.lazy_stubs];
+    if (slot.anchor() == Label::kGot) return;
+    slot = NewSlot(kWord);
+    linkage_.steps.push_back({kSoldStepResolve, slot, resolver});
   }
 
-  // A lazy call goes from the member's slot to a jump stub, and through the new GOT from there.
-  void AddStubs() {
-    llvm::DenseMap<SlotKey, uint64_t> jumps;
-    for (auto [key, call] : calls_) {
-      const size_t index = linkage_.plt.size();
-      call.place = linkage_.addresses.got.begin + (X86_64().plt.reserved_got_words + index) * kWord;
-      linkage_.plt.push_back(call);
-      linkage_.patches.push_back(MakePatch(call.place, StubAddress(linkage_, index)));
-      jumps[key] = AddJump(index, call.place);
+  void AddLate(const Fixup& fixup) {
+    if (const auto* copy = std::get_if<CopiedBytes>(&fixup.value)) {
+      linkage_.steps.push_back({kSoldStepCopy, fixup.place, copy->source, copy->size});
+      return;
     }
-    for (const auto& [resolver, slot] : thunks_) {
-      const uint64_t address = AddJump(calls_.size() + linkage_.thunks.size(), slot);
-      linkage_.thunks[resolver] = address;
+    const auto& choice = std::get<ResolverChoice>(fixup.value);
+    const auto thunk = linkage_.thunks.find(choice.resolver);
+    if (thunk == linkage_.thunks.end() || !IsAligned(fixup.place, kWord)) {
+      linkage_.steps.push_back(
+          {kSoldStepResolve, fixup.place, choice.resolver, static_cast<uint64_t>(choice.addend)});
+      return;
     }
-    std::vector<Patch> pointers;
-    pointers.reserve(lazy_.size() + thunk_uses_.size());
-    for (const Fixup& call : lazy_) pointers.push_back(MakePatch(call.place, jumps[KeyOf(call)]));
-    for (const Fixup& use : thunk_uses_) {
-      const Patch pointer = MakePatch(use.place, linkage_.thunks[use.addend] + use.amount);
-      const bool for_loader = InTlsImage(use.place) && !inputs_.layout.fixed;
-      (for_loader ? linkage_.pointers : pointers).push_back(pointer);
-    }
-    llvm::sort(pointers);
-    llvm::append_range(linkage_.patches, pointers);
-    if (!inputs_.layout.fixed) PackRelative(pointers, linkage_.relative);
+    // The thunk is the function's address for kept libraries, so it has to be for members too.
+    ResolveThunkOnce(choice.resolver);
+    const StubPointer pointer = {fixup.place, thunk->second, static_cast<int32_t>(choice.addend)};
+    (InTlsImage(fixup.place) && has_bias_ ? linkage_.relocated_stub_pointers
+                                          : linkage_.stub_pointers)
+        .push_back(pointer);
+  }
+
+  // It has to be the very last relocation, and the loader takes DT_JMPREL after DT_RELA.
+  void AddEntryIntoRuntime() {
+    const auto boot = static_cast<int64_t>(inputs_.layout.Mark(kSoldBoot).value());
+    (linkage_.plt.empty() ? linkage_.eager : linkage_.plt)
+        .push_back({NewSlot(kWord), boot, {}, RelocKind::kIndirect});
   }
 
   const LinkageInputs& inputs_;
   Linkage& linkage_;
-  uint64_t next_slot_;
-  llvm::DenseMap<SlotKey, uint64_t> slots_;
-  llvm::MapVector<SlotKey, Fixup> calls_;  // the distinct lazy ones
-  std::map<uint64_t, uint64_t> thunks_;    // from the resolver to the slot that holds its choice
-  std::vector<Fixup> lazy_;
-  std::vector<Fixup> late_;
-  std::vector<Fixup> thunk_uses_;
+  bool has_bias_;
+  llvm::DenseMap<ValueKey, Label> slots_;
 };
 
 }  // namespace
 
-Error EncodePacked(const LinkageInputs& inputs, Linkage& linkage) {
-  return PackedEncoder(inputs, linkage).Encode();
+void EncodePacked(const LinkageInputs& inputs, Linkage& linkage) {
+  PackedEncoder(inputs, linkage).Encode();
 }
 
 }  // namespace sold

@@ -14,7 +14,8 @@ std::vector<NameId> FindNames(const SymbolIndex& index, const std::string& symbo
   std::vector<NameId> names;
   if (const std::optional<NameId> exact = index.Find(symbol)) names.push_back(*exact);
   const std::string wanted = WithoutSpaces(symbol);
-  for (NameId name = 0; name < index.name_count() && !StartsWith(symbol, "_Z"); ++name) {
+  if (StartsWith(symbol, "_Z")) return names;
+  for (const NameId name : index.names()) {
     if (!StartsWith(index.Name(name), "_Z")) continue;
     const std::string plain = WithoutSpaces(Demangle(index.Name(name)));
     if (plain == wanted || StartsWith(plain, wanted + "(") || StartsWith(plain, wanted + "["))
@@ -28,26 +29,25 @@ std::string Who(const Library& library) {
 }
 
 std::string DescribeDefinition(const Closure& closure, const Bindings& bindings,
-                               const Offer& offer) {
-  const Sym& symbol = SymbolOf(closure, offer.definition);
+                               const Definition& definition) {
+  const Sym& symbol = SymbolOf(closure, definition.symbol);
   std::vector<std::string> traits = {symbol.getBinding() == STB_WEAK         ? "weak"
                                      : symbol.getBinding() == STB_GNU_UNIQUE ? "unique"
                                                                              : "global"};
   if (Visibility(symbol) == STV_PROTECTED) traits.emplace_back("protected");
   if (symbol.getType() == STT_GNU_IFUNC) traits.emplace_back("IFUNC");
   if (symbol.getType() == STT_TLS) traits.emplace_back("thread-local");
-  if (offer.plt_entry) traits.emplace_back("a PLT entry");
-  if (offer.version != kNoVersion) {
-    traits.push_back(Cat(offer.hidden ? "hidden" : "default", " version ",
-                         Printable(bindings.index.VersionName(offer.version))));
+  if (definition.plt_entry) traits.emplace_back("a PLT entry");
+  if (definition.version != kUnversioned) {
+    traits.push_back(Cat(definition.hidden ? "hidden" : "default", " version ",
+                         Printable(bindings.index.VersionName(definition.version))));
   }
-  if (closure[offer.file].is_member()) {
-    const bool exported =
-        llvm::any_of(bindings.exports.Of(bindings.index.NameOf(offer.definition)),
-                     [&](const Offer& entry) { return entry.definition == offer.definition; });
+  if (closure[definition.symbol.library].is_member()) {
+    const bool exported = bindings.exports.Lists(bindings.index, definition.symbol);
     traits.emplace_back(exported ? "exported" : "not exported");
   }
-  return Cat(Who(closure[offer.file]), " at ", Hex(symbol.st_value), ": ", Join(traits, ", "));
+  return Cat(Who(closure[definition.symbol.library]), " at ", Hex(symbol.st_value), ": ",
+             Join(traits, ", "));
 }
 
 std::string DescribeRule(const Bindings& bindings, const Reference& reference) {
@@ -68,25 +68,26 @@ std::string DescribeRule(const Bindings& bindings, const Reference& reference) {
       break;
   }
   const VersionId wanted = bindings.index.VersionOf(reference.symbol);
-  const std::optional<Offer> offer = bindings.index.OfferOf(reference.winner);
+  const std::optional<Definition> definition = bindings.index.AsDefinition(reference.winner);
   std::string text = "first in breadth-first order";
   if (reference.use == Use::kCopy) text += " after the program, which copies it";
-  if (wanted != kNoVersion)
-    return text + (offer->version == wanted ? " with that version"
-                                            : "; an unversioned definition serves any version");
-  if (offer->version == kNoVersion) return text;
-  return text + (offer->first_version ? "; an unversioned reference takes the first version"
-                                      : "; an unversioned reference takes the default version");
+  if (wanted != kUnversioned)
+    return text + (definition->version == wanted
+                       ? " with that version"
+                       : "; an unversioned definition serves any version");
+  if (definition->version == kUnversioned) return text;
+  return text + (definition->first_version
+                     ? "; an unversioned reference takes the first version"
+                     : "; an unversioned reference takes the default version");
 }
 
 std::string DescribeReference(const Closure& closure, const Bindings& bindings,
                               const Reference& reference, const Route& route) {
   const std::string_view version =
       bindings.index.VersionName(bindings.index.VersionOf(reference.symbol));
-  const char* after = !InMember(closure, reference.symbol) || route.symbol != 0
-                          ? "looked up by the loader"
-                      : route.wrapper ? "goes through sold's runtime"
-                                      : "bound at merge time";
+  const char* after = !reference.from_member || route.is_lookup() ? "looked up by the loader"
+                      : route.wrapper                             ? "goes through sold's runtime"
+                                                                  : "bound at merge time";
   return Cat(Who(closure[reference.symbol.library]),
              version.empty() ? "" : ", wanting " + Printable(version), " -> ",
              reference.winner ? Who(closure[reference.winner.library]) : "undefined",
@@ -98,17 +99,17 @@ std::string DescribeReference(const Closure& closure, const Bindings& bindings,
 Expected<std::string> Explain(const Closure& closure, const Bindings& bindings,
                               const std::string& symbol) {
   const SymbolIndex& index = bindings.index;
-  const ArrayRef<Reference> references = bindings.references.all();
+  const IdVector<ReferenceId, Reference>& references = bindings.references.all;
   std::string out;
   for (const NameId name : FindNames(index, symbol)) {
     std::vector<std::string> definitions;
-    for (const Offer& offer : index.Offers(name))
-      definitions.push_back(DescribeDefinition(closure, bindings, offer));
+    for (const Definition& definition : index.Definitions(name))
+      definitions.push_back(DescribeDefinition(closure, bindings, definition));
     std::vector<std::string> uses;
-    for (size_t i = 0; i < references.size(); ++i) {
-      if (index.NameOf(references[i].symbol) != name) continue;
+    for (const ReferenceId id : references.ids()) {
+      if (index.NameOf(references[id].symbol) != name) continue;
       AppendOnce(uses,
-                 DescribeReference(closure, bindings, references[i], bindings.imports.routes[i]));
+                 DescribeReference(closure, bindings, references[id], bindings.imports.routes[id]));
     }
     if (definitions.empty() && uses.empty()) continue;
     const std::string plain = Demangle(index.Name(name));
@@ -118,7 +119,7 @@ Expected<std::string> Explain(const Closure& closure, const Bindings& bindings,
     out += "\n  referred to by:\n    " + (uses.empty() ? "nothing" : Join(uses, "\n    ")) + "\n";
   }
   if (out.empty())
-    return Fail("no library in the closure of ", closure[kRoot].name, " defines or refers to ",
+    return Fail("no library in the closure of ", closure.root().name, " defines or refers to ",
                 symbol);
   return out;
 }

@@ -9,7 +9,7 @@ constexpr int kReportVersion = 1;
 
 const char* Status(const Library& library) { return library.is_member() ? "merged" : "kept"; }
 
-void PrintBranch(const MergeReport& report, const std::vector<std::vector<LibraryId>>& children,
+void PrintBranch(const MergeReport& report, const ByLibrary<std::vector<LibraryId>>& children,
                  LibraryId id, const std::string& indent, std::string& out) {
   const LibraryReport& entry = report.libraries[id];
   const Library& library = *entry.library;
@@ -70,17 +70,17 @@ std::string Cell(const std::string& text) {
 }  // namespace
 
 std::string FormatTree(const MergeReport& report) {
-  std::vector<std::vector<LibraryId>> children(report.libraries.size());
+  ByLibrary<std::vector<LibraryId>> children(report.libraries.size());
   size_t merged = 0;
   uint64_t size = 0;
   for (const LibraryReport& entry : report.libraries) {
-    if (entry.library->id != kRoot)
+    if (!entry.library->is_root())
       children[entry.library->loader()->id].push_back(entry.library->id);
     merged += entry.library->is_member() ? 1 : 0;
     size += entry.library->is_member() ? entry.size : 0;
   }
   std::string out;
-  PrintBranch(report, children, kRoot, "", out);
+  PrintBranch(report, children, report.libraries.begin()->library->id, "", out);
   out += Cat("would merge ", Count(merged - 1, "library", "libraries"), ", keep ",
              report.libraries.size() - merged, ", ", HumanSize(size), " in all\n");
   std::vector<std::string> needs;
@@ -144,7 +144,7 @@ std::string FormatCsv(const MergeReport& report) {
                                       Cat(entry.size),
                                       Status(library),
                                       entry.reason,
-                                      library.id == kRoot ? "" : library.loader()->name,
+                                      library.is_root() ? "" : library.loader()->name,
                                       entry.build_id,
                                       placed ? Hex(entry.addresses.begin) : "",
                                       placed ? Hex(entry.addresses.end) : "",

@@ -13,7 +13,7 @@ namespace {
 
 std::string Reason(const Closure& closure, const Library& library) {
   if (!library.is_member()) return library.kept_because;
-  if (library.id == kRoot) return "the input";
+  if (library.is_root()) return "the input";
   if (library.plugin == library.id) return "a plugin, by --add-plugin";
   if (llvm::is_contained(closure.added, library.requests.front())) return "added by --add-so";
   return "needed by " + library.loader()->name;
@@ -71,7 +71,7 @@ Expected<MergeReport> BuildReport(const Closure& closure, const ElfFile* merged)
   }
   auto claim = manifest.members.begin();
   for (const Library& library : closure.libraries) {
-    LibraryReport& entry = report.libraries.emplace_back();
+    LibraryReport& entry = report.libraries[report.libraries.Add({})];
     entry.library = &library;
     entry.reason = Reason(closure, library);
     if (!library.file) continue;

@@ -24,7 +24,7 @@ struct MergeReport {
   std::string output;
   uint64_t output_size = 0;  // 0 if it has not been written
   bool verified = false;
-  std::vector<LibraryReport> libraries;
+  ByLibrary<LibraryReport> libraries;
   std::map<std::string, std::string> versions;  // the newest that it needs of glibc, libstdc++, …
   std::set<std::string> glibc_abi;              // the GLIBC_ABI_ marks that it needs
   Warnings warnings;

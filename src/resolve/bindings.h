@@ -1,4 +1,4 @@
-// The result of symbol resolution.
+// The result of symbol resolution: what bound to what, and how the output will keep that so.
 #pragma once
 
 #include "resolve/imports.h"
@@ -6,26 +6,23 @@
 
 namespace sold {
 
-// Its parts refer to one another, so it stays where it was made.
 struct Bindings {
-  Bindings(const Closure& closure, ExportRule rule);
-
-  ExportRule export_rule;
-  std::vector<LibraryId> start_order;  // kept libraries included
-  std::vector<uint32_t> start_rank;    // by library: its place in that
+  // The unmerged set.
+  StartOrder start_order;
   SymbolIndex index;
   References references;
+
+  // The output.
+  ExportRule export_rule;
   ExportTable exports;
   Imports imports;
-  std::vector<LibraryId> needed;
+  std::vector<LibraryId> needed;  // sorted
   RunPath run_path;
-  // A program's IFUNCs that a kept library binds to. The loader would call the resolver before the
-  // program is relocated, so a plain function that jumps to its choice is exported instead.
-  std::vector<SymbolRef> thunks;
+
+  size_t output_symbol_count() const { return exports.all.size() + imports.symbols.size(); }
 };
 
-Expected<std::unique_ptr<Bindings>> Resolve(const Closure& closure, const Options& options,
-                                            std::vector<std::string> export_list,
-                                            Warnings& warnings);
+Expected<Bindings> Resolve(const Closure& closure, const Model& model, const Options& options,
+                           std::vector<std::string> export_list);
 
 }  // namespace sold

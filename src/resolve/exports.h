@@ -1,8 +1,12 @@
 // The output's exports.
 //
-// One symbol table must answer as many did. For each name it holds only winners, in an order and
-// with hidden bits that give every kind of lookup its old answer, and that leave to the kept
-// libraries the lookups that they used to win.
+// Outside files look symbols up in the output as they did in the members: the host, kept libraries,
+// and whatever is opened later. Say libtop and libbase both define f, libbase defines g and atoi,
+// and the scope is libtop, libc, libbase. The output exports libtop's f and libbase's g. The other
+// f never won a lookup, and libbase's atoi must stay behind libc's, so those two are left out.
+//
+// With --export=root, g becomes private too, unless a kept library cannot do without it.
+// export_entries.h has the hard case, a name with several versions.
 #pragma once
 
 #include "base/globs.h"
@@ -10,53 +14,36 @@
 
 namespace sold {
 
+// Which definitions the flags make public.
 struct ExportRule {
-  bool root = true;
-  bool others = true;
+  bool all_of_root = true;
+  bool all_of_others = true;
   std::vector<std::string> list;
   Globs globs;
 
   static Expected<ExportRule> From(const Options& options, std::vector<std::string> list);
-  bool Covers(LibraryId library, std::string_view name) const {
-    return (library == kRoot ? root : others) || globs.Matches(name);
+  bool CoversAllOf(const Library& member) const {
+    return member.is_root() ? all_of_root : all_of_others;
+  }
+  bool Covers(const Library& member, std::string_view name) const {
+    return CoversAllOf(member) || (!list.empty() && globs.Matches(name));
   }
 };
 
-class ExportTable {
- public:
-  ExportTable(const Closure& closure, const SymbolIndex& index, const References& references,
-              const ExportRule& rule);
-
+struct ExportTable {
   // Grouped by name; within a name, in the order that the hash chain must have.
-  ArrayRef<Offer> all() const { return all_; }
-  ArrayRef<Offer> Of(NameId name) const {
-    return {all_.data() + first_[name], all_.data() + first_[name + 1]};
+  std::vector<Definition> all;
+  std::vector<uint32_t> first_of_name;  // with one more for the end
+
+  ArrayRef<Definition> Of(NameId name) const {
+    return {all.data() + first_of_name[name.index()], all.data() + first_of_name[name.index() + 1]};
   }
-  // What a lookup finds once the members are merged.
-  SymbolRef Lookup(NameId name, Query query) const;
-
- private:
-  struct Demand {
-    bool required = false;         // something outside cannot do without it
-    bool unversioned_use = false;  // a kept library refers to it without a version
-  };
-
-  struct Demands {
-    std::vector<Demand> by_name;
-    // The versions that references ask for, where an unversioned definition has rivals.
-    llvm::DenseMap<NameId, llvm::SmallVector<VersionId, 2>> versions;
-  };
-
-  Demands CollectDemands(const References& references) const;
-  SymbolRef KeptWinner(NameId name, Query query) const;
-  void ExportContested(ArrayRef<Offer> offers, llvm::function_ref<bool(const Offer*)> wanted,
-                       Demand demand, ArrayRef<VersionId> asked_versions);
-  Offer Entry(const Offer& winner, ArrayRef<Offer> offers) const;
-
-  const Closure& closure_;
-  const SymbolIndex& index_;
-  std::vector<Offer> all_;
-  std::vector<uint32_t> first_;
+  bool Lists(const SymbolIndex& index, SymbolRef symbol) const;
+  // What a lookup finds once the members are merged: an export, or else a kept library's symbol.
+  SymbolRef Lookup(const SymbolIndex& index, NameId name, Query query) const;
 };
+
+ExportTable PlanExports(const Closure& closure, const Model& model, const SymbolIndex& index,
+                        const References& references, const ExportRule& rule);
 
 }  // namespace sold

@@ -1,5 +1,16 @@
-// How each member's reference is made in the output: bound at merge time, sent to the runtime, or
-// left to the loader through a dynamic symbol that is known to find the same definition.
+// How each of the members' references is made in the output: its route.
+//
+// Say libtop refers to `helper` in libbase, to `puts` in libc, and to `dlopen`.
+//
+//   direct   The address is filled in at merge time. So it is for `helper` in a program, which
+//            nothing can override, and wherever `helper` is private.
+//   lookup   The output has a dynamic symbol, and the loader finds the definition. So it is for
+//            `puts`. So it is for `helper` in a library that exports it, since a host may override
+//            it or copy it, as before.
+//   wrapper  The reference goes to the runtime, which knows of the libraries inside the file. So it
+//            is for `dlopen`.
+//
+// A lookup is used only after trying it on the planned exports: it must end where it did before.
 #pragma once
 
 #include <array>
@@ -10,33 +21,35 @@
 
 namespace sold {
 
-// Numbers the output's symbols before they are sorted: 0 is none, then exports, then imports.
-using SymbolNumber = uint32_t;
+// Numbers the output's symbols before they are sorted by hash: the exports, then the imports.
+using OutputSymbolId = Id<struct OutputSymbolTag>;
 
 struct Import {
   NameId name;
-  VersionId version = kNoVersion;
-  LibraryId version_source = kNoLibrary;
+  VersionId version = kUnversioned;
+  LibraryId version_source;  // the kept library that the version is needed from
   bool weak = false;
-  SymbolRef model;  // an input symbol to take the type from; none for the runtime's
+  SymbolRef original;  // the input symbol to take the type from; none for the runtime's
 
-  bool wants_own_version() const { return version != kNoVersion && version_source == kNoLibrary; }
+  bool wants_own_version() const { return version != kUnversioned && !version_source.has_value(); }
 };
 
 struct Route {
-  SymbolNumber symbol = 0;
+  OutputSymbolId symbol;  // for a lookup
   std::optional<SoldMark> wrapper;
+
+  bool is_lookup() const { return symbol.has_value(); }
 };
 
 struct Imports {
   std::vector<Import> symbols;
-  std::vector<Route> routes;  // one for each reference; kept libraries' are unused
+  IdVector<ReferenceId, Route> routes;  // those of kept libraries' references are unused
   bool wraps_dlopen = false;
   bool reaches_tls = false;  // whether the runtime looks for a thread's copy of the TLS block
-  std::array<SymbolNumber, kSoldTlsModule> for_runtime{};  // by SoldImport
+  std::array<OutputSymbolId, kSoldTlsModule> for_runtime;  // by SoldImport
 };
 
-Expected<Imports> PlanImports(const Closure& closure, const SymbolIndex& index,
+Expected<Imports> PlanImports(const Closure& closure, const Model& model, const SymbolIndex& index,
                               const References& references, const ExportTable& exports,
                               bool bind_functions);
 

@@ -2,21 +2,20 @@
 
 namespace sold {
 
-const Offer* Match(ArrayRef<Offer> offers, Query query) {
-  for (const Offer* offer = offers.begin(); offer != offers.end();) {
-    const Offer* by_default = nullptr;
+const Definition* Match(ArrayRef<Definition> definitions, Query query) {
+  for (const Definition* at = definitions.begin(); at != definitions.end();) {
+    const Definition* by_default = nullptr;
     int defaults = 0;
-    for (const LibraryId file = offer->file; offer != offers.end() && offer->file == file;
-         ++offer) {
-      if (query.use == Use::kCall && offer->plt_entry) continue;
-      if (query.use == Use::kCopy && file == kRoot) continue;
-      const bool unversioned = offer->version == kNoVersion;
-      if (query.version != kNoVersion) {
-        if (offer->version == query.version || (unversioned && !offer->hidden)) return offer;
-      } else if (unversioned || (offer->first_version && !query.dlsym)) {
-        return offer;
-      } else if (!offer->hidden) {
-        by_default = offer;
+    for (const Definition* first = at; at != definitions.end() && at->InSameTableAs(*first); ++at) {
+      if (query.use == Use::kCall && at->plt_entry) continue;
+      if (query.use == Use::kCopy && at->heads_scope) continue;
+      const bool unversioned = at->version == kUnversioned;
+      if (query.version != kUnversioned) {
+        if (at->version == query.version || (unversioned && !at->hidden)) return at;
+      } else if (unversioned || (at->first_version && !query.dlsym)) {
+        return at;
+      } else if (!at->hidden) {
+        by_default = at;
         ++defaults;
       }
     }

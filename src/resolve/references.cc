@@ -1,102 +1,152 @@
 #include "resolve/references.h"
 
+#include <glog/logging.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
+
 namespace sold {
+namespace {
 
-bool IsLazy(const Closure& closure, const Library& library, const Rela& rela, RelocKind kind) {
-  const DynamicTables& dynamic = library.file->dynamic();
-  return kind == RelocKind::kCall && closure.libc == Libc::kGlibc &&
-         (dynamic.flags & DF_BIND_NOW) == 0 &&
-         (dynamic.symbols[rela.getSymbol()].st_other & closure.target->no_lazy_binding_mark) == 0;
-}
+struct Verdict {
+  SymbolRef winner;
+  Rule rule = Rule::kUndefined;
+};
 
-// The order matters only to unique symbols, where the first lookup decides.
-References::References(const Closure& closure, const SymbolIndex& index,
-                       ArrayRef<LibraryId> start_order)
-    : closure_(closure), index_(index), positions_(closure.size()) {
-  size_t most = 0;
-  for (const Library& library : closure.libraries) {
-    if (library.file) most += library.file->dynamic().symbols.size();
-  }
-  all_.reserve(most);
-  for (const LibraryId id : start_order) {
-    const Library& library = closure[id];
-    if (!library.file) continue;
-    positions_[id].resize(library.file->dynamic().symbols.size());
-    Scan(library, library.file->dynamic().rela, /*is_plt=*/false);
-    Scan(library, library.file->dynamic().plt_rela, /*is_plt=*/true);
-  }
-}
+class Binder {
+ public:
+  Binder(const Closure& closure, const LoaderRules& rules, const SymbolIndex& index)
+      : closure_(closure), rules_(rules), index_(index) {}
 
-void References::Scan(const Library& library, ArrayRef<Rela> table, bool is_plt) {
-  for (const Rela& rela : table) {
-    const RelocKind kind = closure_.target->Kind(rela.getType());
-    if (kind <= RelocKind::kIndirect || kind == RelocKind::kUnknown) continue;
-    const Use use = UseOf(kind);
-    uint32_t& position = positions_[library.id][rela.getSymbol()][static_cast<size_t>(use)];
-    if (position == 0) {
-      Reference& reference = all_.emplace_back();
-      reference.symbol = {library.id, rela.getSymbol()};
-      reference.use = use;
-      Bind(reference);
-      position = all_.size();
+  // The order matters only to unique symbols, where the first lookup decides.
+  References BindAll(const StartOrder& order) {
+    size_t most = 0;
+    for (const Library& library : closure_.libraries) {
+      if (library.file) most += library.dynamic().symbols.size();
     }
-    all_[position - 1].lazy &= is_plt && IsLazy(closure_, library, rela, kind);
+    result_.all.reserve(most);
+    result_.by_symbol.resize(closure_.size());
+    for (const LibraryId id : order.libraries()) {
+      const Library& library = closure_[id];
+      if (!library.file) continue;
+      result_.by_symbol[id].resize(library.dynamic().symbols.size());
+      for (const Rela& rela : library.dynamic().rela) Note(library, rela, /*lazy=*/false);
+      for (const Rela& rela : library.dynamic().plt_rela) {
+        Note(library, rela, IsLazy(*closure_.target, rules_, library, rela));
+      }
+    }
+    return std::move(result_);
   }
+
+ private:
+  void Note(const Library& library, const Rela& rela, bool lazy) {
+    const RelocKind kind = closure_.target->Kind(rela.getType());
+    if (!NamesSymbol(kind)) return;
+    if (const ReferenceId known = result_.MadeBy(library.id, rela, kind); known.has_value()) {
+      result_.all[known].lazy &= lazy;
+      return;
+    }
+    const SymbolRef symbol = {library.id, rela.getSymbol()};
+    const Verdict verdict = Bind(library, symbol, UseOf(kind));
+    ReferenceId& first = result_.by_symbol[library.id][symbol.index];
+    first = result_.all.Add(
+        {symbol, verdict.winner, first, UseOf(kind), verdict.rule, lazy, library.is_member()});
+    VLOG(2) << Printable(Cat(library.name, " binds ", index_.Describe(symbol), " to ",
+                             verdict.winner ? closure_[verdict.winner.library].name : "nothing"));
+  }
+
+  Verdict Bind(const Library& library, SymbolRef symbol, Use use) {
+    const Sym& own = library.dynamic().symbols[symbol.index];
+    const uint8_t visibility =
+        rules_.binds_files_to_themselves ? Visibility(own) : uint8_t{STV_DEFAULT};
+    if (symbol.index == 0 || own.getBinding() == STB_LOCAL || visibility == STV_HIDDEN ||
+        visibility == STV_INTERNAL) {
+      return {symbol, Rule::kLocal};
+    }
+
+    const NameId name = index_.NameOf(symbol);
+    const Query query = {index_.VersionOf(symbol), use};
+    Verdict verdict = Search(library, name, query);
+    if (!verdict.winner || use == Use::kCopy) return verdict;
+
+    // A unique symbol has one instance for its name, whatever the version or the scope.
+    if (rules_.has_unique_symbols &&
+        SymbolOf(closure_, verdict.winner).getBinding() == STB_GNU_UNIQUE) {
+      verdict = {result_.unique_instances.try_emplace(name, verdict.winner).first->second,
+                 Rule::kUnique};
+    }
+    if (visibility == STV_PROTECTED && own.st_shndx != SHN_UNDEF &&
+        !IsPltEntryFor(verdict.winner, symbol, query.version)) {
+      return {symbol, Rule::kProtected};
+    }
+    return verdict;
+  }
+
+  Verdict Search(const Library& library, NameId name, Query query) {
+    if (const SymbolRef own = SymbolicWinner(index_, rules_, library, name, query)) {
+      return {own, Rule::kSymbolic};
+    }
+    if (const SymbolRef global = Winner(index_.GlobalDefinitions(name), query)) {
+      return {global, Rule::kGlobalScope};
+    }
+    if (library.loaded_at_start()) return {};
+    const SymbolRef local = SearchPluginScope(library.plugin, name, query);
+    return {local, local ? Rule::kPluginScope : Rule::kUndefined};
+  }
+
+  // A library must agree with the program on a function's address. So even a protected function
+  // yields to the program's PLT entry, as long as a call through that entry leads back to it.
+  bool IsPltEntryFor(SymbolRef winner, SymbolRef function, VersionId version) const {
+    return closure_[winner.library].is_root() && winner.library != function.library &&
+           Winner(index_.GlobalDefinitions(index_.NameOf(function)), {version, Use::kCall}) ==
+               function;
+  }
+
+  SymbolRef SearchPluginScope(LibraryId plugin, NameId name, Query query) {
+    auto known = plugin_scopes_.find(plugin);
+    if (known == plugin_scopes_.end()) {
+      known = plugin_scopes_.emplace(plugin, Scope::BreadthFirst(closure_, plugin)).first;
+    }
+    const Scope& scope = known->second;
+    llvm::SmallVector<Definition> visible;
+    for (const Definition& definition : index_.Definitions(name)) {
+      if (scope.Contains(definition.symbol.library)) visible.push_back(definition);
+    }
+    llvm::stable_sort(visible, [&](const Definition& a, const Definition& b) {
+      return scope.ComesBefore(a.symbol.library, b.symbol.library);
+    });
+    return Winner(visible, query);
+  }
+
+  const Closure& closure_;
+  const LoaderRules& rules_;
+  const SymbolIndex& index_;
+  std::map<LibraryId, Scope> plugin_scopes_;
+  References result_;
+};
+
+}  // namespace
+
+bool IsLazy(const Target& target, const LoaderRules& rules, const Library& library,
+            const Rela& rela) {
+  const DynamicTables& dynamic = library.dynamic();
+  return rules.has_lazy_calls && target.Kind(rela.getType()) == RelocKind::kCall &&
+         (dynamic.flags & DF_BIND_NOW) == 0 &&
+         (dynamic.symbols[rela.getSymbol()].st_other & target.no_lazy_binding_mark) == 0;
 }
 
-void References::Bind(Reference& reference) {
-  const Library& library = closure_[reference.symbol.library];
-  const Sym& symbol = library.file->dynamic().symbols[reference.symbol.index];
-  const bool glibc = closure_.libc == Libc::kGlibc;
-  const auto take = [&](SymbolRef winner, Rule rule) {
-    if (winner) std::tie(reference.winner, reference.rule) = std::pair(winner, rule);
-    return static_cast<bool>(winner);
+SymbolRef SymbolicWinner(const SymbolIndex& index, const LoaderRules& rules, const Library& library,
+                         NameId name, Query query) {
+  if (!rules.IsSymbolic(library)) return {};
+  const auto is_own = [&](const Definition& definition) {
+    return definition.symbol.library == library.id;
   };
-  if (reference.symbol.index == 0 || symbol.getBinding() == STB_LOCAL ||
-      (glibc && (Visibility(symbol) == STV_HIDDEN || Visibility(symbol) == STV_INTERNAL))) {
-    take(reference.symbol, Rule::kLocal);
-    return;
-  }
-
-  const NameId name = index_.NameOf(reference.symbol);
-  const Query query = {index_.VersionOf(reference.symbol), reference.use};
-  const ArrayRef<Offer> global = index_.GlobalOffers(name);
-  if (glibc && (library.file->dynamic().flags & DF_SYMBOLIC) != 0) {
-    const auto is_own = [&](const Offer& offer) { return offer.file == library.id; };
-    take(Winner(index_.Offers(name).drop_until(is_own).take_while(is_own), query), Rule::kSymbolic);
-  }
-  if (!reference.winner && !take(Winner(global, query), Rule::kGlobalScope) &&
-      !library.loaded_at_start()) {
-    take(SearchPluginScope(library.plugin, name, query), Rule::kPluginScope);
-  }
-  if (!glibc || !reference.winner || reference.use == Use::kCopy) return;
-
-  // A unique symbol has one instance for its name, whatever the version or the scope.
-  if (SymbolOf(closure_, reference.winner).getBinding() == STB_GNU_UNIQUE) {
-    take(unique_.try_emplace(name, reference.winner).first->second, Rule::kUnique);
-  }
-  // A protected function yields only to a PLT entry that leads back to it.
-  if (Visibility(symbol) == STV_PROTECTED && symbol.st_shndx != SHN_UNDEF) {
-    const bool leads_back = reference.winner.library == kRoot && library.id != kRoot &&
-                            Winner(global, {query.version, Use::kCall}) == reference.symbol;
-    if (!leads_back) take(reference.symbol, Rule::kProtected);
-  }
+  return Winner(index.Definitions(name).drop_until(is_own).take_while(is_own), query);
 }
 
-SymbolRef References::SearchPluginScope(LibraryId plugin, NameId name, Query query) {
-  llvm::DenseMap<LibraryId, uint32_t>& ranks = plugin_ranks_[plugin];
-  if (ranks.empty()) {
-    for (const LibraryId id : closure_.BreadthFirst(plugin)) ranks.try_emplace(id, ranks.size());
-  }
-  llvm::SmallVector<Offer> offers;
-  llvm::copy_if(index_.Offers(name), std::back_inserter(offers),
-                [&](const Offer& offer) { return ranks.count(offer.file) != 0; });
-  llvm::stable_sort(offers, [&](const Offer& a, const Offer& b) {
-    return ranks.lookup(a.file) < ranks.lookup(b.file);
-  });
-  return Winner(offers, query);
+References BindReferences(const Closure& closure, const LoaderRules& rules,
+                          const SymbolIndex& index, const StartOrder& order) {
+  return Binder(closure, rules, index).BindAll(order);
 }
 
 }  // namespace sold

@@ -1,10 +1,10 @@
-// What each library's references bind to in the unmerged set.
+// What each library's references bind to in the unmerged set. This is the behaviour that the output
+// has to keep.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
 
-#include <array>
-
+#include "resolve/start_order.h"
 #include "resolve/symbol_index.h"
 
 namespace sold {
@@ -20,15 +20,22 @@ enum class Rule : uint8_t {
   kPluginScope,
 };
 
+using ReferenceId = Id<struct ReferenceTag>;
+
 // One for each (library, symbol, use) that relocations ask for.
 struct Reference {
   SymbolRef symbol;
   SymbolRef winner;
+  ReferenceId other_use;  // of the same symbol, if there is one
   Use use = Use::kAddress;
   Rule rule = Rule::kUndefined;
   bool lazy = true;  // every relocation for it may wait for the first call
+  bool from_member = false;
 
-  bool binds_to_self() const { return rule >= Rule::kLocal && rule <= Rule::kProtected; }
+  // Whether it stays so whatever else is loaded.
+  bool binds_to_self() const {
+    return rule == Rule::kLocal || rule == Rule::kSymbolic || rule == Rule::kProtected;
+  }
 };
 
 inline Use UseOf(RelocKind kind) {
@@ -37,31 +44,29 @@ inline Use UseOf(RelocKind kind) {
 }
 
 // Whether the loader may leave this entry of DT_JMPREL until it is first called.
-bool IsLazy(const Closure& closure, const Library& library, const Rela& rela, RelocKind kind);
+bool IsLazy(const Target& target, const LoaderRules& rules, const Library& library,
+            const Rela& rela);
 
-class References {
- public:
-  References(const Closure& closure, const SymbolIndex& index, ArrayRef<LibraryId> start_order);
+// What a lookup finds in the asking library itself, if DT_SYMBOLIC makes it look there first.
+SymbolRef SymbolicWinner(const SymbolIndex& index, const LoaderRules& rules, const Library& library,
+                         NameId name, Query query);
 
-  ArrayRef<Reference> all() const { return all_; }
-  // The position in all() of a reference that some relocation makes.
-  uint32_t Position(SymbolRef symbol, Use use) const {
-    return positions_[symbol.library][symbol.index][static_cast<size_t>(use)] - 1;
+struct References {
+  IdVector<ReferenceId, Reference> all;
+  ByLibrary<std::vector<ReferenceId>>
+      by_symbol;  // one of each symbol's; other_use leads to the rest
+  // The one instance of each unique symbol that anything refers to.
+  llvm::DenseMap<NameId, SymbolRef> unique_instances;
+
+  // The reference that one of a library's relocations makes.
+  ReferenceId MadeBy(LibraryId library, const Rela& rela, RelocKind kind) const {
+    ReferenceId id = by_symbol[library][rela.getSymbol()];
+    while (id.has_value() && all[id].use != UseOf(kind)) id = all[id].other_use;
+    return id;
   }
-  // The instance that a unique symbol's name has, if anything refers to it.
-  SymbolRef UniqueInstance(NameId name) const { return unique_.lookup(name); }
-
- private:
-  void Scan(const Library& library, ArrayRef<Rela> table, bool is_plt);
-  void Bind(Reference& reference);
-  SymbolRef SearchPluginScope(LibraryId plugin, NameId name, Query query);
-
-  const Closure& closure_;
-  const SymbolIndex& index_;
-  std::vector<Reference> all_;
-  std::vector<std::vector<std::array<uint32_t, 3>>> positions_;  // plus one; 0 for none
-  llvm::DenseMap<NameId, SymbolRef> unique_;
-  llvm::DenseMap<LibraryId, llvm::DenseMap<LibraryId, uint32_t>> plugin_ranks_;
 };
+
+References BindReferences(const Closure& closure, const LoaderRules& rules,
+                          const SymbolIndex& index, const StartOrder& order);
 
 }  // namespace sold

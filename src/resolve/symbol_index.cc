@@ -1,12 +1,10 @@
 #include "resolve/symbol_index.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
 
+#include <array>
 #include <numeric>
 
-#include "elf/dynamic.h"
-#include "resolve/order.h"
 #include "runtime/image.h"
 
 namespace sold {
@@ -18,6 +16,7 @@ bool CanBeFound(const Sym& symbol) {
   constexpr unsigned kTypes = 1 << STT_NOTYPE | 1 << STT_OBJECT | 1 << STT_FUNC | 1 << STT_COMMON |
                               1 << STT_TLS | 1 << STT_GNU_IFUNC;
   constexpr unsigned kBindings = 1 << STB_GLOBAL | 1 << STB_WEAK | 1 << STB_GNU_UNIQUE;
+  // The loader goes by the value, so an undefined symbol that has one counts: it is a PLT entry.
   const bool has_value = symbol.getType() == STT_TLS
                              ? symbol.st_shndx != SHN_UNDEF
                              : symbol.st_value != 0 || symbol.st_shndx == SHN_ABS;
@@ -26,123 +25,124 @@ bool CanBeFound(const Sym& symbol) {
          (kBindings >> symbol.getBinding() & 1) != 0;
 }
 
+size_t CountSymbols(const Closure& closure) {
+  size_t count = 0;
+  for (const Library& library : closure.libraries) {
+    if (library.file) count += library.dynamic().symbols.size();
+  }
+  return count;
+}
+
 }  // namespace
 
-SymbolIndex::SymbolIndex(const Closure& closure)
-    : closure_(closure),
-      name_ids_(closure.size()),
+SymbolIndex::SymbolIndex(const Closure& closure, const Model& model)
+    : has_versions_(model.rules.has_versions),
+      global_scope_(Scope::Global(closure, model)),
+      names_(std::size(kImportNames) + CountSymbols(closure)),
       version_names_{"", kPlaceholderName},
-      versions_(closure.size()) {
-  size_t symbols = std::size(kImportNames);
-  for (const Library& library : closure.libraries) {
-    files_.push_back(library.file.get());
-    if (library.file) symbols += library.file->dynamic().symbols.size();
-    if (library.loaded_at_start()) first_loaded_later_ = library.id + 1;
-  }
-  table_.resize(llvm::NextPowerOf2(symbols + symbols / 4));
-  names_.reserve(symbols);
-  for (const std::string_view name : kImportNames) Intern(name, GnuHash(name));
-
+      files_(closure.size()) {
+  for (const std::string_view name : kImportNames) names_.Intern(NameTable::Key(name));
   // A member that is itself merged has the placeholder as its first version already.
-  llvm::StringMap<VersionId> known_versions = {{"", kNoVersion},
+  llvm::StringMap<VersionId> known_versions = {{"", kUnversioned},
                                                {kPlaceholderName, kPlaceholderVersion}};
   for (const Library& library : closure.libraries) {
     if (!library.file) continue;
-    InternNames(library);
-    InternVersions(library, known_versions);
+    File& file = files_[library.id];
+    file.library = &library;
+    InternNames(closure, file);
+    InternVersions(closure, file, known_versions);
   }
-  CollectOffers();
+  CollectDefinitions(closure);
 }
 
-size_t SymbolIndex::Probe(std::string_view name, uint32_t hash) const {
-  const size_t mask = table_.size() - 1;
-  for (size_t at = (hash * uint64_t{0x9e3779b97f4a7c15}) >> 32;; ++at) {
-    const Slot slot = table_[at & mask];
-    if (slot.name_plus_one == 0 || (slot.hash == hash && Name(slot.name_plus_one - 1) == name)) {
-      return at & mask;
+// Each name's slot is a cache miss. Hashing a batch before entering any of it lets the processor
+// fetch many slots at once.
+void SymbolIndex::InternNames(const Closure& closure, File& file) {
+  constexpr size_t kBatch = 32;
+  const DynamicTables& dynamic = file.library->dynamic();
+  file.names.reserve(dynamic.symbols.size());
+  std::array<NameTable::Key, kBatch> keys;
+  for (size_t first = 0; first < dynamic.symbols.size(); first += kBatch) {
+    const size_t count = std::min(kBatch, dynamic.symbols.size() - first);
+    for (size_t i = 0; i < count; ++i) {
+      file.library->file->PrefetchSymbolName(first + i + kPrefetchDistance);
+      keys[i] = NameTable::Key(closure.SymbolName(*file.library, first + i));
+      names_.Prefetch(keys[i]);
     }
+    for (size_t i = 0; i < count; ++i) file.names.push_back(names_.Intern(keys[i]));
   }
 }
 
-NameId SymbolIndex::Intern(std::string_view name, uint32_t hash) {
-  Slot& slot = table_[Probe(name, hash)];
-  if (slot.name_plus_one == 0) {
-    names_.push_back({name.data(), static_cast<uint32_t>(name.size()), hash});
-    slot = {hash, static_cast<uint32_t>(names_.size())};
-  }
-  return slot.name_plus_one - 1;
-}
-
-std::optional<NameId> SymbolIndex::Find(std::string_view name) const {
-  const Slot slot = table_[Probe(name, GnuHash(name))];
-  return slot.name_plus_one != 0 ? std::optional(slot.name_plus_one - 1) : std::nullopt;
-}
-
-void SymbolIndex::InternNames(const Library& library) {
-  std::vector<NameId>& ids = name_ids_[library.id];
-  ids.resize(library.file->dynamic().symbols.size());
-  for (uint32_t i = 0; i < ids.size(); ++i) {
-    const std::string_view name = closure_.SymbolName(library, i);
-    ids[i] = Intern(name, GnuHash(name));
-  }
-}
-
-void SymbolIndex::InternVersions(const Library& library, llvm::StringMap<VersionId>& known) {
-  const DynamicTables& dynamic = library.file->dynamic();
-  std::vector<FileVersion>& versions = versions_[library.id];
-  versions.resize(dynamic.version_names.size());
-  if (closure_.libc == Libc::kMusl) return;  // which ignores versions
-  for (size_t i = 0; i < versions.size(); ++i) {
-    const auto [entry, is_new] = known.try_emplace(dynamic.version_names[i], version_names_.size());
-    if (is_new) version_names_.push_back(dynamic.version_names[i]);
-    versions[i].id = entry->second;
+void SymbolIndex::InternVersions(const Closure& closure, File& file,
+                                 llvm::StringMap<VersionId>& known) {
+  const DynamicTables& dynamic = file.library->dynamic();
+  file.versions.resize(dynamic.version_names.size());
+  if (!has_versions_) return;
+  for (size_t i = 0; i < file.versions.size(); ++i) {
+    VersionId& id = known[dynamic.version_names[i]];
+    if (!id.has_value()) id = version_names_.Add(dynamic.version_names[i]);
+    file.versions[i].id = id;
   }
   for (const VersionNeed& need : dynamic.version_needs) {
-    const Library* source = closure_.Named(need.file);
-    if (source != nullptr && !source->is_member() && versions[need.index].id != kNoVersion) {
-      versions[need.index].source = source->id;
+    const Library* source = closure.Named(need.file);
+    if (source != nullptr && !source->is_member() && file.versions[need.index].id != kUnversioned) {
+      file.versions[need.index].source = source->id;
     }
   }
 }
 
-std::optional<Offer> SymbolIndex::OfferOf(SymbolRef symbol) const {
-  const ElfFile& file = *files_[symbol.library];
+std::optional<Definition> SymbolIndex::AsDefinition(SymbolRef symbol) const {
+  const Library& library = *files_[symbol.library].library;
+  const ElfFile& file = *library.file;
   const Sym& entry = file.dynamic().symbols[symbol.index];
   const bool hidden = file.IsHiddenVersion(symbol.index);
   if (!file.dynamic().hashed.Contains(symbol.index) || !CanBeFound(entry) ||
-      (hidden && closure_.libc == Libc::kMusl)) {
+      (hidden && !has_versions_)) {
     return std::nullopt;
   }
-  return Offer{symbol,
-               symbol.library,
-               VersionOf(symbol),
-               hidden,
-               file.VersionIndex(symbol.index) == kFirstVersionIndex,
-               entry.st_shndx == SHN_UNDEF};
+  Definition definition{};
+  definition.symbol = symbol;
+  definition.version = VersionOf(symbol);
+  definition.hidden = hidden;
+  definition.first_version = file.VersionIndex(symbol.index) == kFirstVersionIndex;
+  definition.plt_entry = entry.st_shndx == SHN_UNDEF;
+  definition.in_member = library.is_member();
+  definition.in_global_scope = global_scope_.Contains(library.id);
+  definition.heads_scope = library.id == global_scope_.head();
+  return definition;
 }
 
-// A counting sort by name.
-void SymbolIndex::CollectOffers() {
-  const std::vector<LibraryId> scope = ScopeOrder(closure_);
-  const auto for_each_offer = [&](const auto& visit) {
-    for (const LibraryId id : scope) {
-      for (uint32_t i = 0; i < name_ids_[id].size(); ++i) {
-        if (const std::optional<Offer> offer = OfferOf({id, i})) visit(name_ids_[id][i], *offer);
+// A counting sort by name, which keeps each name's definitions in the order of their files.
+void SymbolIndex::CollectDefinitions(const Closure& closure) {
+  std::vector<LibraryId> order = global_scope_.libraries();
+  for (const Library& library : closure.libraries) {
+    if (!global_scope_.Contains(library.id)) order.push_back(library.id);
+  }
+  const auto for_each_definition = [&](const auto& visit) {
+    for (const LibraryId id : order) {
+      for (uint32_t i = 0; i < files_[id].names.size(); ++i) {
+        if (const std::optional<Definition> definition = AsDefinition({id, i})) {
+          visit(files_[id].names[i].index(), *definition);
+        }
       }
     }
   };
-  first_offer_.assign(names_.size() + 2, 0);
-  for_each_offer([&](NameId name, const Offer&) { ++first_offer_[name + 2]; });
-  std::partial_sum(first_offer_.begin(), first_offer_.end(), first_offer_.begin());
-  offers_.resize(first_offer_.back());
-  for_each_offer(
-      [&](NameId name, const Offer& offer) { offers_[first_offer_[name + 1]++] = offer; });
+  // Counts go two places up. The sums then have name n's start at n + 1, and filling moves that to
+  // its end, which is where name n + 1 starts.
+  first_definition_.assign(names_.size() + 2, 0);
+  for_each_definition([&](uint32_t name, const Definition&) { ++first_definition_[name + 2]; });
+  std::partial_sum(first_definition_.begin(), first_definition_.end(), first_definition_.begin());
+  definitions_.resize(first_definition_.back());
+  for_each_definition([&](uint32_t name, const Definition& definition) {
+    definitions_[first_definition_[name + 1]++] = definition;
+  });
 }
 
-ArrayRef<Offer> SymbolIndex::GlobalOffers(NameId name) const {
-  ArrayRef<Offer> offers = Offers(name);
-  while (!offers.empty() && offers.back().file >= first_loaded_later_) offers = offers.drop_back();
-  return offers;
+ArrayRef<Definition> SymbolIndex::GlobalDefinitions(NameId name) const {
+  ArrayRef<Definition> definitions = Definitions(name);
+  while (!definitions.empty() && !definitions.back().in_global_scope)
+    definitions = definitions.drop_back();
+  return definitions;
 }
 
 }  // namespace sold

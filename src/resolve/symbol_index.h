@@ -1,67 +1,72 @@
 // Every name in the closure, with its definitions in scope order.
+//
+// The loader walks the scope and asks each file's hash table. That costs files × references, so the
+// linker turns the question around, and lists for each name the few files that define it.
 #pragma once
 
-#include "resolve/lookup.h"
+#include "resolve/name_table.h"
+#include "resolve/scope.h"
 
 namespace sold {
 
 class SymbolIndex {
  public:
-  explicit SymbolIndex(const Closure& closure);
+  SymbolIndex(const Closure& closure, const Model& model);
 
   size_t name_count() const { return names_.size(); }
-  std::string_view Name(NameId name) const { return {names_[name].text, names_[name].size}; }
-  uint32_t GnuHashOf(NameId name) const { return names_[name].hash; }
-  NameId NameOf(SymbolRef symbol) const { return name_ids_[symbol.library][symbol.index]; }
-  std::optional<NameId> Find(std::string_view name) const;
+  auto names() const { return FirstIds<NameId>(name_count()); }
+  std::string_view Name(NameId name) const { return names_[name].text(); }
+  uint32_t GnuHashOf(NameId name) const { return names_[name].hash(); }
+  std::optional<NameId> Find(std::string_view name) const { return names_.Find(name); }
+
+  NameId NameOf(SymbolRef symbol) const { return files_[symbol.library].names[symbol.index]; }
+  std::string_view Name(SymbolRef symbol) const { return Name(NameOf(symbol)); }
+  // The demangled name, then @version if there is one.
+  std::string Describe(SymbolRef symbol) const {
+    return DescribeSymbol(Name(symbol), VersionName(VersionOf(symbol)));
+  }
 
   std::string_view VersionName(VersionId version) const { return version_names_[version]; }
   VersionId VersionOf(SymbolRef symbol) const { return Version(symbol).id; }
   // The kept library that the symbol's version is needed from, if it is.
   LibraryId VersionSource(SymbolRef symbol) const { return Version(symbol).source; }
 
-  // Those of the libraries that are loaded at start come first, and are the global scope.
-  ArrayRef<Offer> Offers(NameId name) const {
-    return {offers_.data() + first_offer_[name], offers_.data() + first_offer_[name + 1]};
+  // Those of the global scope come first, and then those that only plugins load.
+  ArrayRef<Definition> Definitions(NameId name) const {
+    return {definitions_.data() + first_definition_[name.index()],
+            definitions_.data() + first_definition_[name.index() + 1]};
   }
-  ArrayRef<Offer> GlobalOffers(NameId name) const;
-  // How a library's symbol would appear to a lookup; nothing if it is not a definition.
-  std::optional<Offer> OfferOf(SymbolRef symbol) const;
+  ArrayRef<Definition> GlobalDefinitions(NameId name) const;
+  // How a library's symbol would appear to a lookup; nothing if no lookup can find it.
+  std::optional<Definition> AsDefinition(SymbolRef symbol) const;
 
  private:
-  struct Entry {
-    const char* text;
-    uint32_t size;
-    uint32_t hash;
-  };
-  struct Slot {
-    uint32_t hash = 0;
-    uint32_t name_plus_one = 0;
-  };
   struct FileVersion {
-    VersionId id = kNoVersion;
-    LibraryId source = kNoLibrary;
+    VersionId id = kUnversioned;
+    LibraryId source;
   };
 
-  size_t Probe(std::string_view name, uint32_t hash) const;
-  NameId Intern(std::string_view name, uint32_t hash);
-  void InternNames(const Library& library);
-  void InternVersions(const Library& library, llvm::StringMap<VersionId>& known);
-  void CollectOffers();
+  struct File {
+    const Library* library = nullptr;
+    std::vector<NameId> names;          // by symbol
+    std::vector<FileVersion> versions;  // by the file's own version index
+  };
+
+  void InternNames(const Closure& closure, File& file);
+  void InternVersions(const Closure& closure, File& file, llvm::StringMap<VersionId>& known);
+  void CollectDefinitions(const Closure& closure);
   const FileVersion& Version(SymbolRef symbol) const {
-    return versions_[symbol.library][files_[symbol.library]->VersionIndex(symbol.index)];
+    const File& file = files_[symbol.library];
+    return file.versions[file.library->file->VersionIndex(symbol.index)];
   }
 
-  const Closure& closure_;
-  std::vector<const ElfFile*> files_;
-  LibraryId first_loaded_later_ = 0;
-  std::vector<Slot> table_;
-  std::vector<Entry> names_;
-  std::vector<std::vector<NameId>> name_ids_;
-  std::vector<std::string_view> version_names_;
-  std::vector<std::vector<FileVersion>> versions_;
-  std::vector<Offer> offers_;
-  std::vector<uint32_t> first_offer_;
+  bool has_versions_;
+  Scope global_scope_;
+  NameTable names_;
+  IdVector<VersionId, std::string_view> version_names_;
+  ByLibrary<File> files_;
+  std::vector<Definition> definitions_;
+  std::vector<uint32_t> first_definition_;  // by name, with one more for the end
 };
 
 }  // namespace sold

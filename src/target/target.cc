@@ -17,6 +17,11 @@ std::string Target::TypeName(uint32_t type) const {
   return text == "Unknown" ? Cat("type ", type) : text.str();
 }
 
+bool Target::WantsExecutableStack(const ElfFile& file) const {
+  const Phdr* stack = file.Find(PT_GNU_STACK);
+  return stack != nullptr ? (stack->p_flags & PF_X) != 0 : stack_executable_by_default;
+}
+
 PropertyRule Target::RuleFor(uint32_t property) const {
   static constexpr PropertyRange kGeneric[] = {
       {{GNU_PROPERTY_STACK_SIZE, GNU_PROPERTY_NO_COPY_ON_PROTECTED + 1}, PropertyRule::kForLinkers},

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "elf/types.h"
+#include "elf/elf_file.h"
 
 namespace sold {
 
@@ -28,6 +28,11 @@ enum class RelocKind : uint8_t {
   kSize64,
   kUnknown,
 };
+
+// Whether the loader has to find a symbol for it.
+inline bool NamesSymbol(RelocKind kind) {
+  return kind > RelocKind::kIndirect && kind != RelocKind::kUnknown;
+}
 
 inline bool IsTls(RelocKind kind) {
   return kind >= RelocKind::kTlsModule && kind <= RelocKind::kTlsDescriptor;
@@ -104,6 +109,7 @@ struct Target {
   // It is a bug to ask for a kind that the machine does not have.
   uint32_t Type(RelocKind kind) const;
   std::string TypeName(uint32_t type) const;
+  bool WantsExecutableStack(const ElfFile& file) const;
   PropertyRule RuleFor(uint32_t property) const;
 };
 

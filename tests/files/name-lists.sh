@@ -6,3 +6,8 @@ for line in 'base, renamed' 'base renamed;' '"base" "renamed"' 'base= renamed' '
 done
 echo 'top;' >list
 refuses "list:1: 'top;' is not a symbol's name" in/libtop.so --export-list list
+
+# A file with no name in it is probably not the one that was meant.
+echo '# nothing yet' >empty
+warns 'empty lists no symbol' in/libtop.so -o out/libtop.so --export-list empty
+warns 'empty lists no symbol' in/libtop.so -o out/libtop.so --rename-mapping-file empty

@@ -13,6 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kLinkersFolders[] = {"model",    "resolve", "layout", "advice",
+                                           "relocate", "image",   "chunks", "output"};
+
 // The project's headers that the files of a folder include, each with one file that does.
 std::map<std::string, std::string> IncludesOf(const std::string& folder) {
   std::map<std::string, std::string> includes;
@@ -28,8 +31,8 @@ std::map<std::string, std::string> IncludesOf(const std::string& folder) {
 TEST(Layering, EachFolderUsesOnlyEarlierOnes) {
   std::set<std::string> earlier = {"sold"};
   for (const char* folder :
-       {"base", "elf", "target", "runtime", "manifest", "closure", "check", "resolve", "layout",
-        "relocate", "output", "report", "driver", "cli"}) {
+       {"base", "elf", "target", "runtime", "manifest", "closure", "check", "model", "resolve",
+        "layout", "advice", "relocate", "image", "chunks", "output", "report", "driver", "cli"}) {
     earlier.insert(folder);
     const auto includes = IncludesOf(folder);
     EXPECT_FALSE(includes.empty()) << folder;
@@ -44,15 +47,22 @@ TEST(Layering, EachFolderUsesOnlyEarlierOnes) {
 
 TEST(Layering, TheVerifierSharesNoResolvingLayoutOrWritingCode) {
   for (const auto& [header, file] : IncludesOf("check")) {
-    EXPECT_FALSE(StartsWithAny(header, {"resolve/", "layout/", "relocate/", "output/",
-                                        "target/stub_writer", "closure/selection"}))
+    EXPECT_FALSE(
+        StartsWithAny(header, {"target/stub_writer", "closure/selection", "closure/identity"}))
         << file << " includes " << header;
   }
-  for (const char* folder : {"resolve", "layout", "relocate", "output"}) {
+  for (const char* folder : kLinkersFolders) {
     for (const auto& [header, file] : IncludesOf(folder)) {
       EXPECT_FALSE(StartsWithAny(header, {"check/", "target/stub_reader"}))
           << file << " includes " << header;
     }
+  }
+}
+
+TEST(Layering, NoLaterPhaseSearchesForLibraries) {
+  for (const char* folder : kLinkersFolders) {
+    const auto includes = IncludesOf(folder);
+    EXPECT_EQ(includes.count("closure/search.h"), 0U) << includes.at("closure/search.h");
   }
 }
 

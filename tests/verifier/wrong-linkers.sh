@@ -30,12 +30,15 @@ libraryxx unique -std=c++17 <<'C++'
 inline int counter;
 extern "C" int count() { return ++counter; }
 C++
+library calls <<'C'
+#include <unistd.h>
+int two_lazy_calls(void) { return getpid() + getuid(); }
+C
 library top -lfirst -lsecond -lunique -ldl <<'C'
 #include <dlfcn.h>
-#include <unistd.h>
 int contested(void), second_choice(void);
 int (*top_pointer)(void) = second_choice;
-int top(void) { return contested() + getpid() + getuid() + !dlopen(0, RTLD_NOW); }
+int top(void) { return contested() + !dlopen(0, RTLD_NOW); }
 C
 caller
 
@@ -51,7 +54,7 @@ catches 'the export of contested is wrong' another-export in/libtop.so          
 catches 'relocated word at .*libtop.so.* is wrong' another-winner in/main           # data.cc, region.cc
 catches 'could be overridden by a host' binding-only-claimed in/libtop.so --and --bind-functions
 catches 'is relocated out of order' reversed-resolvers in/main                      # writes.cc
-catches 'lazy call at .* would not reach the loader' swapped-lazy-calls in/main
+catches 'lazy call at .* would not reach the loader' swapped-lazy-calls in/libcalls.so
 catches "import of dl_iterate_phdr is missing" dropped-import in/main               # own_words.cc
 catches 'only after the first thread has its copy' tls-left-to-runtime in/main      # thread_words.cc
 catches 'only after the first thread has its copy' stale-thread-word in/libtop.so

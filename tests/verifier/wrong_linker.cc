@@ -10,12 +10,12 @@
 #include <map>
 
 #include "check/verify.h"
+#include "chunks/chunks.h"
 #include "cli/command_line.h"
 #include "closure/name_lists.h"
 #include "closure/selection.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
-#include "resolve/string_room.h"
 
 namespace sold {
 namespace {
@@ -24,9 +24,10 @@ namespace {
 struct Results {
   Options options;
   Closure closure;
-  uint64_t string_room = 0;
+  Model model;
+  Front front;
   Layout layout;
-  std::unique_ptr<Bindings> bindings;
+  std::optional<Bindings> bindings;
   Fixups fixups;
   Linkage linkage;
   std::unique_ptr<OutputFile> out;
@@ -36,12 +37,7 @@ struct Results {
   NameId Name(std::string_view name) const { return *bindings->index.Find(name); }
 };
 
-template <typename T>
-llvm::MutableArrayRef<T> Editable(ArrayRef<T> items) {
-  return {const_cast<T*>(items.data()), items.size()};
-}
-
-enum class After { kClosure, kLayout, kResolve, kRelocate, kLinkage, kWriting };
+enum class After { kModel, kFront, kLayout, kResolve, kRelocate, kLinkage, kWriting };
 
 struct Fault {
   After when;
@@ -50,26 +46,33 @@ struct Fault {
 
 void BindToSecondDefinition(Results& so_far) {
   const NameId name = so_far.Name("contested");
-  for (Reference& reference : Editable(so_far.bindings->references.all())) {
+  for (Reference& reference : so_far.bindings->references.all) {
     if (so_far.bindings->index.NameOf(reference.symbol) != name) continue;
-    reference.winner = so_far.bindings->index.Offers(name)[1].definition;
+    reference.winner = so_far.bindings->index.Definitions(name)[1].symbol;
   }
 }
 
 void ExportSecondDefinition(Results& so_far) {
   const NameId name = so_far.Name("contested");
-  Editable(so_far.bindings->exports.Of(name))[0].definition =
-      so_far.bindings->index.Offers(name)[1].definition;
+  ExportTable& exports = so_far.bindings->exports;
+  exports.all[exports.first_of_name[name.index()]].symbol =
+      so_far.bindings->index.Definitions(name)[1].symbol;
 }
 
 void SwapStartOrder(Results& so_far) {
-  std::vector<LibraryId>& order = so_far.bindings->start_order;
+  std::vector<LibraryId> order = so_far.bindings->start_order.libraries();
   std::iter_swap(llvm::find(order, so_far.Id("libfirst.so")),
                  llvm::find(order, so_far.Id("libsecond.so")));
+  so_far.bindings->start_order = StartOrder(order);
+}
+
+void NeedAMember(Results& so_far) {
+  so_far.closure.libraries[so_far.bindings->needed.front().index()].identity.needed_as =
+      "libfirst.so";
 }
 
 void ForgetUniqueBindings(Results& so_far) {
-  for (Reference& reference : Editable(so_far.bindings->references.all())) {
+  for (Reference& reference : so_far.bindings->references.all) {
     if (reference.rule == Rule::kUnique) reference.rule = Rule::kGlobalScope;
   }
 }
@@ -77,9 +80,9 @@ void ForgetUniqueBindings(Results& so_far) {
 void LeaveTlsPointersToRuntime(Results& so_far) {
   for (MemberFixups& member : so_far.fixups) {
     llvm::erase_if(member.fixups, [&](const Fixup& fixup) {
-      if (fixup.kind == RelocKind::kRelative)
-        member.pointers.push_back(MakePatch(fixup.place, fixup.addend));
-      return fixup.kind == RelocKind::kRelative;
+      if (fixup.kind != RelocKind::kRelative) return false;
+      member.pointers.push_back({fixup.place, std::get<OwnAddress>(fixup.value).address});
+      return true;
     });
   }
 }
@@ -92,57 +95,59 @@ void ReverseResolvers(Results& so_far) {
   }
 }
 
-void LeaveSlackInWritablePages(Results& so_far) {
-  for (Segment& segment : so_far.layout.segments) {
-    const Piece& piece = segment.pieces.front();
-    segment = {piece.memory, piece.offset, piece.file_size, segment.flags, segment.pieces};
-  }
-}
-
 void SwapUnwindRecords(Results& so_far) {
-  std::vector<UnwindRow>& rows = so_far.layout.unwind[so_far.Id("libfirst.so")].rows;
+  UnwindIndex& index = so_far.layout.unwind[so_far.Id("libfirst.so")];
+  std::vector<UnwindRow> rows = index.rows;
   std::swap(rows.front().fde, rows.back().fde);
+  index.ReplaceRows(rows);
 }
 
-void MislabelPropertyNote(Results& so_far) {
-  Head& head = so_far.layout.head;
-  constexpr size_t kFirstValue = 24;
-  head.bytes[head.property_note.begin + kFirstValue] ^= 2;
+// Flips a bit in the last word of the first chunk that passes `test`.
+template <typename Test>
+void FlipBitIn(Results& so_far, Test test) {
+  const Chunk& chunk =
+      **llvm::find_if(so_far.layout.front.chunks, [&](const auto& one) { return test(*one); });
+  const uint64_t offset = chunk.offset.value() + chunk.file_size() - kWord;
+  uint8_t byte = 0;
+  llvm::cantFail(so_far.out->Read(offset, byte));
+  byte ^= 2;
+  llvm::cantFail(so_far.out->Write(offset, byte));
+}
+
+void AlterRuntime(Results& so_far) {
+  FlipBitIn(so_far, [](const Chunk& chunk) { return chunk.section.name == section::kRuntime; });
+}
+
+void AlterProperty(Results& so_far) {
+  FlipBitIn(so_far,
+            [](const Chunk& chunk) { return chunk.section.name == section::kPropertyNote; });
 }
 
 void PatchCode(Results& so_far) {
-  for (const Segment& segment : so_far.layout.segments) {
-    const Piece& piece = segment.pieces.front();
-    if ((piece.permissions & PF_X) == 0) continue;
-    return llvm::cantFail(
-        so_far.out->Write(piece.offset + piece.file_size - kWord, BytesOf(Cat("patched!"))));
-  }
+  FlipBitIn(so_far, [](const Chunk& chunk) {
+    return chunk.shape.piece && (chunk.permissions() & PF_X) != 0;
+  });
 }
 
 const std::map<std::string, Fault>& Faults() {
   static const std::map<std::string, Fault> kFaults = {
       {"none", {After::kWriting, [](Results&) {}}},
-      {"strings-in-tail", {After::kClosure, [](Results& r) { r.string_room = 0; }}},
+      {"slack-in-writable-pages",
+       {After::kModel, [](Results& r) { r.model.rules.gives_slack_to_malloc = false; }}},
+      {"strings-in-tail", {After::kFront, [](Results& r) { r.front.head_room = 0; }}},
       {"overlapping-tls",
        {After::kLayout,
         [](Results& r) {
           r.layout.tls.offsets[r.Id("libsecond.so")] = r.layout.tls.offsets[r.Id("libfirst.so")];
         }}},
-      {"other-runtime",
-       {After::kLayout,
-        [](Results& r) { ++r.layout.head.bytes[r.layout.Mark(kSoldStop) - r.layout.base]; }}},
-      {"other-property", {After::kLayout, MislabelPropertyNote}},
       {"swapped-unwind-records", {After::kLayout, SwapUnwindRecords}},
-      {"slack-in-writable-pages", {After::kLayout, LeaveSlackInWritablePages}},
       {"another-winner", {After::kResolve, BindToSecondDefinition}},
       {"another-export", {After::kResolve, ExportSecondDefinition}},
       {"swapped-order", {After::kResolve, SwapStartOrder}},
       {"dropped-import",
        {After::kResolve,
-        [](Results& r) { r.bindings->imports.for_runtime[kSoldRealIteratePhdr] = 0; }}},
-      {"needs-a-member",
-       {After::kResolve,
-        [](Results& r) { r.bindings->run_path.needed.emplace_back("libfirst.so"); }}},
+        [](Results& r) { r.bindings->imports.for_runtime[kSoldRealIteratePhdr] = {}; }}},
+      {"needs-a-member", {After::kResolve, NeedAMember}},
       {"spread-nodeflib",
        {After::kResolve, [](Results& r) { r.bindings->run_path.no_default_folders = true; }}},
       {"unloadable", {After::kResolve, ForgetUniqueBindings}},
@@ -153,7 +158,12 @@ const std::map<std::string, Fault>& Faults() {
        {After::kRelocate, [](Results& r) { r.fixups[r.Id("libsecond.so")].thread_words.clear(); }}},
       {"reversed-resolvers", {After::kRelocate, ReverseResolvers}},
       {"swapped-lazy-calls",
-       {After::kLinkage, [](Results& r) { std::swap(r.linkage.plt[0], r.linkage.plt[1]); }}},
+       {After::kLinkage,
+        [](Results& r) {
+          std::swap(r.linkage.stub_pointers[0].stub, r.linkage.stub_pointers[1].stub);
+        }}},
+      {"other-runtime", {After::kWriting, AlterRuntime}},
+      {"other-property", {After::kWriting, AlterProperty}},
       {"patched-code", {After::kWriting, PatchCode}},
       {"dropped-stand-in", {After::kWriting, [](Results& r) { r.intent.stand_ins.pop_back(); }}},
       {"swapped-stand-ins",
@@ -173,21 +183,29 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
   ASSIGN_OR_RETURN(Renames renames, ReadRenames(r.options.rename_mapping_file));
   ASSIGN_OR_RETURN(const auto export_list, ReadExportList(r.options.export_list));
   ASSIGN_OR_RETURN(r.closure, SelectClosure(r.options, std::move(renames), warnings));
-  r.string_room = StringRoom(r.closure, r.options);
-  reach(After::kClosure);
-  ASSIGN_OR_RETURN(r.layout, PlanLayout(r.closure, r.options, r.string_room, workers));
+  ASSIGN_OR_RETURN(r.model, DecideModel(r.closure, r.options));
+  reach(After::kModel);
+  ASSIGN_OR_RETURN(Geometry geometry, MeasureMembers(r.closure, r.model, workers));
+  r.front = MakeFront({r.closure, r.model, geometry}, r.options, workers);
+  reach(After::kFront);
+  ASSIGN_OR_RETURN(r.layout,
+                   PlanLayout(r.closure, r.model, std::move(geometry), std::move(r.front)));
   reach(After::kLayout);
-  ASSIGN_OR_RETURN(r.bindings, Resolve(r.closure, r.options, export_list, warnings));
+  ASSIGN_OR_RETURN(r.bindings, Resolve(r.closure, r.model, r.options, export_list));
   reach(After::kResolve);
-  ASSIGN_OR_RETURN(r.fixups, Relocate(r.closure, *r.bindings, r.layout, workers));
+  ASSIGN_OR_RETURN(r.fixups, Relocate(r.closure, r.model, *r.bindings, r.layout, workers));
   reach(After::kRelocate);
-  ASSIGN_OR_RETURN(r.linkage, PlanLinkage(r.closure, *r.bindings, r.layout, r.fixups));
+  ASSIGN_OR_RETURN(r.linkage, PlanLinkage(r.closure, r.model, *r.bindings, r.layout, r.fixups));
   reach(After::kLinkage);
-  const Plan plan = {r.options, r.closure, *r.bindings, r.layout, r.fixups, r.linkage};
-  ASSIGN_OR_RETURN(const Image image, BuildImage(plan, workers));
+  ASSIGN_OR_RETURN(const SymbolTable symbols, PlanSymbolTable(r.closure, r.model, *r.bindings));
+  const Plan plan = {r.options,   r.closure, r.model,   r.layout,
+                     *r.bindings, r.fixups,  r.linkage, symbols};
+  ASSIGN_OR_RETURN(Chunks tail, MakeTail(plan, workers));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Image> image, Image::Create(plan, std::move(tail)));
   ASSIGN_OR_RETURN(r.out, OutputFile::Create(r.options.output_file, 0600));
-  RETURN_IF_ERROR(CopyMembers(r.closure, r.layout, *r.out, [](uint64_t) {}));
-  RETURN_IF_ERROR(WriteTheRest(plan, image, *r.out));
+  Workers::Task copying =
+      workers.Start(1, [&](size_t) { return CopyFromInputs(r.layout, *r.out, [](double) {}); });
+  RETURN_IF_ERROR(WriteChunks(*image, *r.out, copying, workers));
   ASSIGN_OR_RETURN(r.intent.stand_ins, PlanStandIns(plan));
   reach(After::kWriting);
   return Ok();

@@ -1,0 +1,20 @@
+// Where the merged file may not behave as the originals did, and the flag that helps.
+#pragma once
+
+#include "layout/layout.h"
+#include "resolve/bindings.h"
+
+namespace sold {
+
+struct Findings {
+  const Options& options;
+  const Closure& closure;
+  const Model& model;
+  const Bindings& bindings;
+  const Layout& layout;
+};
+
+// Fails for --no-undefined, and for a set that the loader would reject.
+Error Advise(const Findings& findings, Warnings& warnings);
+
+}  // namespace sold

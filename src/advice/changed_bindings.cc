@@ -1,0 +1,121 @@
+// Lookups that may end elsewhere after the merge. The members' own are kept exactly; these are the
+// kept libraries' and the host's.
+#include <map>
+
+#include "advice/topics.h"
+#include "closure/kept.h"
+
+namespace sold {
+namespace {
+
+// What one of a kept library's references finds in the merged process.
+SymbolRef WinnerAfterMerge(const Findings& findings, const Reference& reference) {
+  const SymbolIndex& index = findings.bindings.index;
+  const NameId name = index.NameOf(reference.symbol);
+  const Query query = {index.VersionOf(reference.symbol), reference.use};
+  const SymbolRef own = SymbolicWinner(index, findings.model.rules,
+                                       findings.closure[reference.symbol.library], name, query);
+  return own ? own : findings.bindings.exports.Lookup(index, name, query);
+}
+
+bool IsAsGoodAsBefore(const Findings& findings, const Reference& reference, SymbolRef now) {
+  if (now == reference.winner) return true;
+  const SymbolIndex& index = findings.bindings.index;
+  const NameId name = index.NameOf(reference.symbol);
+  // The first lookup settles a unique symbol for all. If only kept libraries define it, they still
+  // agree with one another.
+  if (reference.rule == Rule::kUnique &&
+      llvm::none_of(index.Definitions(name), [](const Definition& one) { return one.in_member; })) {
+    return true;
+  }
+  if (!now) return false;
+  // C++ has many equal copies of an inline function.
+  if (SymbolOf(findings.closure, reference.winner).getBinding() == STB_WEAK &&
+      StartsWith(index.Name(name), "_Z"))
+    return true;
+  // The program's PLT entry may lead to the old winner.
+  return SymbolOf(findings.closure, now).st_shndx == SHN_UNDEF &&
+         Winner(index.GlobalDefinitions(name), {index.VersionOf(now), Use::kCall}) ==
+             reference.winner;
+}
+
+// Kept libraries are not rewritten, so their lookups must come out as they did.
+void WarnOfKeptLibrariesBindings(const Findings& findings, Warnings& warnings) {
+  const Closure& closure = findings.closure;
+  for (const Reference& reference : findings.bindings.references.all) {
+    if (reference.from_member || !reference.winner || reference.binds_to_self()) continue;
+    const SymbolRef now = WinnerAfterMerge(findings, reference);
+    if (IsAsGoodAsBefore(findings, reference, now)) continue;
+    warnings.push_back(Cat(closure[reference.symbol.library].name, " will bind ",
+                           findings.bindings.index.Describe(reference.symbol), " differently",
+                           Detail("before", closure[reference.winner.library].name),
+                           Detail("after", now ? closure[now.library].name : "nothing"),
+                           Detail("hint", "export it, or keep its library outside with -e")));
+  }
+}
+
+// A host that loaded the kept library before the member now finds the member's definition first.
+void WarnOfExportsThatMoveAhead(const Findings& findings, Warnings& warnings) {
+  const Closure& closure = findings.closure;
+  const SymbolIndex& index = findings.bindings.index;
+  std::map<std::pair<LibraryId, LibraryId>, std::vector<std::string>> clashes;
+  for (const NameId name : index.names()) {
+    if (index.Definitions(name).size() < 2) continue;
+    for (const Definition& other : index.Definitions(name)) {
+      if (other.in_member || IsPartOfLibc(closure[other.symbol.library].name)) continue;
+      for (const Definition& entry : findings.bindings.exports.Of(name)) {
+        if (closure[entry.symbol.library].is_root() ||
+            !IsStrongDefinition(SymbolOf(closure, entry.symbol)) ||
+            !Winner(entry, {other.version})) {
+          continue;
+        }
+        clashes[{entry.symbol.library, other.symbol.library}].push_back(Demangle(index.Name(name)));
+      }
+    }
+  }
+  for (const auto& [pair, symbols] : clashes) {
+    warnings.push_back(
+        Cat(closure[pair.first].name, " and the kept ", closure[pair.second].name,
+            " define the same symbols; in a host that loads both, the merged ones may now win",
+            Detail("symbols", JoinSome(symbols, 5)),
+            Detail("hint", "make them private with --export=root or --export-list")));
+  }
+}
+
+// Which of the two won was the host's choice: libc under dlopen, and the root if it was linked. A
+// lookup still leaves that to the host, but a direct reference cannot.
+void WarnOfRootAgainstLibc(const Findings& findings, Warnings& warnings) {
+  const Closure& closure = findings.closure;
+  const Bindings& bindings = findings.bindings;
+  const auto is_libcs = [&](const Definition& definition) {
+    return closure[definition.symbol.library].is_libc();
+  };
+  std::vector<std::string> symbols;
+  for (const ReferenceId id : bindings.references.all.ids()) {
+    const Reference& reference = bindings.references.all[id];
+    if (reference.winner.library != closure.root().id || !reference.from_member ||
+        reference.binds_to_self() || bindings.imports.routes[id].is_lookup()) {
+      continue;
+    }
+    const NameId name = bindings.index.NameOf(reference.symbol);
+    if (llvm::any_of(bindings.index.Definitions(name), is_libcs))
+      AppendOnce(symbols, bindings.index.Name(name));
+  }
+  if (symbols.empty()) return;
+  warnings.push_back(Cat(
+      closure.root().name,
+      " and the C library define the same symbols; members now use the root's even under dlopen",
+      Detail("symbols", JoinSome(symbols, 5)),
+      Detail("hint", "export them, and do without --bind-functions")));
+}
+
+}  // namespace
+
+void WarnOfChangedBindings(const Findings& findings, Warnings& warnings) {
+  WarnOfKeptLibrariesBindings(findings, warnings);
+  if (!findings.model.has_host) return;
+  WarnOfExportsThatMoveAhead(findings, warnings);
+  WarnOfRootAgainstLibc(findings, warnings);
+}
+
+}  // namespace sold

@@ -1,0 +1,118 @@
+// What inputs tell the loader, and one merged file cannot say for them.
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+#include "advice/topics.h"
+#include "elf/notes.h"
+
+namespace sold {
+namespace {
+
+bool IsCarriedOver(const Phdr& header) {
+  constexpr uint32_t kTypes[] = {PT_NULL,      PT_LOAD,      PT_DYNAMIC,     PT_INTERP,
+                                 PT_NOTE,      PT_PHDR,      PT_TLS,         PT_GNU_EH_FRAME,
+                                 PT_GNU_STACK, PT_GNU_RELRO, PT_GNU_PROPERTY};
+  return llvm::is_contained(kTypes, header.p_type) || (header.p_memsz == 0 && header.p_filesz == 0);
+}
+
+bool IsUnderstood(const Target& target, int64_t tag) {
+  constexpr int64_t kPrelinked = 0x6ffffdf5;
+  constexpr int64_t kChecksum = 0x6ffffdf8;
+  constexpr int64_t kGnuTags[] = {
+      DT_GNU_HASH, DT_TLSDESC_PLT, DT_TLSDESC_GOT, DT_VERSYM,  DT_RELACOUNT,  DT_RELCOUNT,
+      DT_FLAGS_1,  DT_VERDEF,      DT_VERDEFNUM,   DT_VERNEED, DT_VERNEEDNUM, DT_AUXILIARY,
+      DT_FILTER,   kDtAudit,       kDtDepAudit,    kPrelinked, kChecksum};
+  return (tag >= 0 && tag <= DT_RELRENT) || llvm::is_contained(kGnuTags, tag) ||
+         llvm::is_contained(target.advisory_tags, tag);
+}
+
+bool HasProtectedSymbol(const ElfFile& file) {
+  return llvm::any_of(file.dynamic().symbols, [](const Sym& symbol) {
+    return symbol.st_shndx != SHN_UNDEF && Visibility(symbol) == STV_PROTECTED;
+  });
+}
+
+// Each loss is a description and its effect.
+using Loss = std::pair<std::string, std::string>;
+
+std::vector<Loss> LossesOf(const Closure& closure, const Bindings& bindings,
+                           const Library& member) {
+  const ElfFile& file = *member.file;
+  const std::string unknown = "sold does not know what it means";
+  std::vector<Loss> losses;
+  for (const Phdr& header : file.program_headers()) {
+    if (IsCarriedOver(header)) continue;
+    if (header.p_type == kPtGnuSframe) {
+      losses.emplace_back("PT_GNU_SFRAME", "stack tracers must use .eh_frame, as exceptions do");
+    } else {
+      losses.emplace_back("the program header of type " + Hex(header.p_type), unknown);
+    }
+  }
+  for (const Dyn& entry : file.dynamic().entries) {
+    if (!IsUnderstood(*closure.target, entry.tag))
+      losses.emplace_back("the dynamic tag " + Hex(entry.tag), unknown);
+  }
+  for (const auto& [type, bits] : ReadProperties(file)) {
+    if (closure.target->RuleFor(type) == PropertyRule::kUnknown) {
+      losses.emplace_back("the GNU property " + Hex(type), unknown);
+    }
+  }
+  if ((file.dynamic().flags_1 & DF_1_INITFIRST) != 0) {
+    losses.emplace_back("DF_1_INITFIRST", "it starts in the order of its needs, and not first");
+  }
+  if (member.no_default_folders && !bindings.run_path.no_default_folders &&
+      file.Imports("dlopen")) {
+    losses.emplace_back("DF_1_NODEFLIB", "its calls to dlopen now search the system's folders too");
+  }
+  return losses;
+}
+
+// The mark for indirect extern access now covers every member of a library.
+void WarnOfSpreadingMark(const Closure& closure, Warnings& warnings) {
+  const auto is_marked = [](const Library& member) {
+    return NeedsIndirectExternAccess(*member.file);
+  };
+  const auto members = closure.members();
+  const auto marked = llvm::find_if(members, is_marked);
+  if (marked == members.end()) return;
+  for (const Library& member : members) {
+    if (is_marked(member) || !HasProtectedSymbol(*member.file)) continue;
+    warnings.push_back(Cat(
+        marked->name, "'s mark for indirect extern access now covers ", member.name,
+        Detail("effect", "the loader refuses a program that copies one of its protected symbols"),
+        Detail("hint", "keep one of them outside with -e")));
+  }
+}
+
+// One member's request for an executable stack is now the whole file's.
+void WarnOfExecutableStack(const Findings& findings, Warnings& warnings) {
+  const std::vector<std::string> names = NamesOf(findings.closure, [&](const Library& library) {
+    return library.is_member() && findings.closure.target->WantsExecutableStack(*library.file);
+  });
+  if (names.empty()) return;
+  warnings.push_back(Cat(
+      JoinSome(names, 5), " asks for an executable stack, and so does the output",
+      findings.model.has_host ? Detail("effect", "glibc 2.41 and later refuse to dlopen it") : "",
+      Detail("hint", "relink with -z noexecstack, or keep it outside with -e")));
+}
+
+}  // namespace
+
+void WarnOfLostMarks(const Findings& findings, Warnings& warnings) {
+  const auto& [options, closure, model, bindings, layout] = findings;
+  std::map<Loss, std::vector<std::string>> owners;
+  for (const Library& member : closure.members()) {
+    for (const Loss& loss : LossesOf(closure, bindings, member))
+      AppendOnce(owners[loss], member.name);
+  }
+  for (const auto& [loss, names] : owners) {
+    warnings.push_back(Cat("the output lacks ", loss.first, " of ", JoinSome(names, 5),
+                           Detail("effect", loss.second),
+                           Detail("hint", "if that matters, keep it outside with -e")));
+  }
+  if (model.has_host) WarnOfSpreadingMark(closure, warnings);
+  WarnOfExecutableStack(findings, warnings);
+}
+
+}  // namespace sold

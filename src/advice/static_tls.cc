@@ -1,0 +1,50 @@
+// A library whose TLS no longer fits into the room that dlopen has.
+//
+// An initial-exec access needs its block at a fixed distance from the thread pointer, and glibc
+// sets aside only a little such room for files that are opened later. Before the merge, one small
+// block needed it. Now all the members' TLS is one block.
+#include <set>
+
+#include "advice/topics.h"
+
+namespace sold {
+namespace {
+
+constexpr uint64_t kStaticTlsRoom = 1660;
+
+std::set<LibraryId> OwnersOfStaticTls(const Closure& closure, const References& references) {
+  std::set<LibraryId> owners;
+  for (const Library& member : closure.members()) {
+    for (const Rela& rela : member.dynamic().rela) {
+      if (closure.target->Kind(rela.getType()) != RelocKind::kTlsStatic) continue;
+      const SymbolRef winner =
+          references.all[references.MadeBy(member.id, rela, RelocKind::kTlsStatic)].winner;
+      if (InMember(closure, winner)) owners.insert(winner.library);
+    }
+  }
+  return owners;
+}
+
+}  // namespace
+
+void WarnOfStaticTls(const Findings& findings, Warnings& warnings) {
+  const Closure& closure = findings.closure;
+  const TlsLayout& tls = findings.layout.tls;
+  const uint64_t most_alignment = closure.target->thread_alignment;
+  const bool fits = tls.size <= kStaticTlsRoom && tls.alignment <= most_alignment;
+  if (fits || !findings.model.has_host || closure.member_list.size() == 1) return;
+  const std::set<LibraryId> owners = OwnersOfStaticTls(closure, findings.bindings.references);
+  if (owners.empty()) return;
+  const std::vector<std::string> names =
+      NamesOf(closure, [&](const Library& library) { return owners.count(library.id) != 0; });
+  warnings.push_back(Cat(
+      "dlopen of the output may fail: it needs ", tls.size, " bytes of static TLS, aligned to ",
+      tls.alignment,
+      Detail("cause", "initial-exec TLS in ", JoinSome(names, 5), " makes all members' TLS static"),
+      Detail("limit", "about ", kStaticTlsRoom, " bytes, aligned to ", most_alignment,
+             "; linking against the output is not affected"),
+      Detail("hint", "keep it outside with -e ", names.back(),
+             ", or raise glibc.rtld.optional_static_tls in GLIBC_TUNABLES")));
+}
+
+}  // namespace sold

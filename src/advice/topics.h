@@ -1,0 +1,40 @@
+// The topics of advice, each in a file of its own.
+#pragma once
+
+#include "advice/advice.h"
+
+namespace sold {
+
+// The members' strong references that nothing in the closure defines, less --allow-undefined's.
+Expected<std::vector<const Reference*>> FindUndefined(const Findings& findings);
+Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefined,
+                     Warnings& warnings);
+Error CheckLoaderWouldAccept(const Findings& findings, ArrayRef<const Reference*> undefined,
+                             Warnings& warnings);
+
+void WarnOfIdleSymbolFlags(const Findings& findings, Warnings& warnings);
+void WarnOfChangedBindings(const Findings& findings, Warnings& warnings);
+void WarnOfChangedOrder(const Findings& findings, Warnings& warnings);
+void WarnOfKeptLibraries(const Findings& findings, Warnings& warnings);
+void WarnOfLostData(const Findings& findings, Warnings& warnings);
+void WarnOfLostMarks(const Findings& findings, Warnings& warnings);
+void WarnOfStaticTls(const Findings& findings, Warnings& warnings);
+void WarnOfStandIns(const Findings& findings, Warnings& warnings);
+
+// The names of the installed libraries that pass `test`.
+template <typename Test>
+std::vector<std::string> NamesOf(const Closure& closure, Test test) {
+  std::vector<std::string> names;
+  for (const Library& library : closure.libraries) {
+    if (library.file && test(library)) names.push_back(library.name);
+  }
+  return names;
+}
+
+// Whether a clash with this definition is worth a warning. Weak ones are meant to have rivals, and
+// those without a size are mostly markers such as _end.
+inline bool IsStrongDefinition(const Sym& symbol) {
+  return symbol.getBinding() == STB_GLOBAL && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF;
+}
+
+}  // namespace sold

@@ -1,0 +1,71 @@
+// Symbols that nothing in the closure defines.
+#include <map>
+
+#include "advice/topics.h"
+
+namespace sold {
+
+Expected<std::vector<const Reference*>> FindUndefined(const Findings& findings) {
+  const auto& [options, closure, model, bindings, layout] = findings;
+  auto allowed = Globs::Create(options.allow_undefined);
+  if (!allowed) return About("--allow-undefined", allowed.takeError());
+  std::vector<const Reference*> undefined;
+  for (const Reference& reference : bindings.references.all) {
+    if (reference.winner || !reference.from_member ||
+        SymbolOf(closure, reference.symbol).getBinding() == STB_WEAK)
+      continue;
+    const std::string_view name = bindings.index.Name(reference.symbol);
+    const bool is_allowed = !options.allow_undefined.empty() &&
+                            (allowed->Matches(name) || allowed->Matches(Demangle(name)));
+    if (!is_allowed) undefined.push_back(&reference);
+  }
+  return undefined;
+}
+
+Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefined,
+                     Warnings& warnings) {
+  const auto& [options, closure, model, bindings, layout] = findings;
+  const SymbolIndex& index = bindings.index;
+  std::map<std::string, std::vector<std::string>> needers;
+  std::map<LibraryId, std::vector<std::string>> in_plugins;
+  for (const Reference& reference : llvm::make_pointee_range(undefined)) {
+    const Library& library = closure[reference.symbol.library];
+    const NameId name = index.NameOf(reference.symbol);
+    // Another plugin's definition would have been there after a dlopen with RTLD_GLOBAL.
+    const bool matters_to_plugin =
+        !library.loaded_at_start() && (!reference.lazy || !index.Definitions(name).empty());
+    if (!options.no_undefined && !matters_to_plugin) continue;
+    const std::string symbol = index.Describe(reference.symbol);
+    AppendOnce(needers[symbol], library.name);
+    if (matters_to_plugin) in_plugins[library.id].push_back(symbol);
+  }
+
+  if (options.no_undefined && !needers.empty()) {
+    std::vector<std::string> errors;
+    errors.reserve(needers.size());
+    for (const auto& [symbol, libraries] : needers)
+      errors.push_back("undefined symbol: " + symbol + Detail("needed by", Join(libraries, ", ")));
+    std::vector<std::string> absent;
+    for (const Library& library : closure.libraries) {
+      if (!library.file) absent.push_back(library.name);
+    }
+    return Fail(
+        Join(errors, "\n"),
+        absent.empty() ? ""
+                       : Detail("not found", Join(absent, ", "), "; add their folders with -L"),
+        Detail("hint",
+               "add its library with --add-so, or leave it to the host with --allow-undefined"));
+  }
+  for (const auto& [id, symbols] : in_plugins) {
+    warnings.push_back(Cat(
+        "the plugin ", closure[id].name,
+        " has undefined symbols, which may now stop the whole file from loading",
+        Detail("symbols", JoinSome(symbols, 5)),
+        Detail(
+            "hint",
+            "add their library with --add-so, or leave them to the host with --allow-undefined")));
+  }
+  return Ok();
+}
+
+}  // namespace sold

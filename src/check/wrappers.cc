@@ -1,0 +1,42 @@
+#include "check/wrappers.h"
+
+namespace sold::check {
+
+Wrappers::Wrappers(const Subject& subject, const Process& unmerged)
+    : subject_(subject), unmerged_(unmerged) {
+  for (const Library& member : subject.closure.members()) {
+    unmerged.AnyBinding(member.id, [&](uint32_t symbol, Lookup lookup, Found winner) {
+      const std::optional<SoldMark> mark = Counterpart(member.id, symbol, lookup, winner);
+      wraps_dlopen_ |= mark == kSoldDlopen || mark == kSoldDlsym || mark == kSoldDlvsym;
+      wraps_iterate_phdr_ |= mark == kSoldIteratePhdr;
+      return false;
+    });
+  }
+  // A root alone has nothing inside it to open, and only a file with spans has segments to explain.
+  wraps_dlopen_ &= subject.closure.member_list.size() > 1;
+  wraps_iterate_phdr_ &= subject.boots();
+}
+
+// The runtime stands in only for the C library's own functions. A weak reference to one that is
+// absent stays null.
+std::optional<SoldMark> Wrappers::Counterpart(LibraryId member, uint32_t symbol, Lookup lookup,
+                                              Found winner) const {
+  const bool is_libcs = winner ? subject_.claims[winner.library] == nullptr
+                               : unmerged_.Symbol({member, symbol}).getBinding() != STB_WEAK;
+  if (!is_libcs || lookup == Lookup::kCopy) return std::nullopt;
+  const char* name = unmerged_.NameText(member, symbol);
+  if (name[0] != 'd') return std::nullopt;
+  for (int mark = kSoldDlopen; mark <= kSoldIteratePhdr; ++mark) {
+    if (kMarkNames[mark] == name) return static_cast<SoldMark>(mark);
+  }
+  return std::nullopt;
+}
+
+std::optional<SoldMark> Wrappers::For(LibraryId member, uint32_t symbol, Lookup lookup,
+                                      Found winner) const {
+  const std::optional<SoldMark> mark = Counterpart(member, symbol, lookup, winner);
+  return mark && (*mark == kSoldIteratePhdr ? wraps_iterate_phdr_ : wraps_dlopen_) ? mark
+                                                                                   : std::nullopt;
+}
+
+}  // namespace sold::check

@@ -1,0 +1,22 @@
+// Making the output's chunks. chunks.def lists the kinds, and layout/chunk.h says what a chunk is.
+#pragma once
+
+#include "image/image.h"
+
+namespace sold {
+
+Front MakeFront(const FrontPlan& plan, const Options& options, Workers& workers);
+Expected<Chunks> MakeTail(const Plan& plan, Workers& workers);
+
+#define FRONT_CHUNKS(function) void function(const FrontPlan& plan, Chunks& chunks);
+#define TAIL_CHUNKS(function) Error function(const Plan& plan, Workers& workers, Chunks& chunks);
+#include "chunks/chunks.def"
+#undef FRONT_CHUNKS
+#undef TAIL_CHUNKS
+
+template <typename Kind, typename... Arguments>
+void AddChunk(Chunks& chunks, Arguments&&... arguments) {
+  chunks.push_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...));
+}
+
+}  // namespace sold

@@ -1,0 +1,116 @@
+// .debug_frame. Debuggers ignore the unwind index and read one section, so each member's unwind
+// records are repeated there. Its format is .eh_frame's, but with plain 64-bit addresses, without
+// what only exceptions need, and with an FDE naming its CIE by an offset from the section's start.
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+
+#include "chunks/chunks.h"
+#include "chunks/cursor.h"
+
+namespace sold {
+namespace {
+
+constexpr const char* kDebugFrameSection = ".debug_frame";
+
+struct DebugFde {
+  uint32_t length;  // of what follows this field
+  uint32_t cie;
+  uint64_t start;
+  uint64_t size;
+};
+
+Buffer DebugCie(const Cie& cie) {
+  Buffer record(sizeof(uint32_t));
+  Append<uint32_t>(record, llvm::dwarf::DW_CIE_ID);
+  Append(record, cie.version);
+  AppendBytes(record, BytesOf(Cat(cie.signal_frame ? "S" : "", '\0')));
+  AppendBytes(record, cie.factors);
+  AppendBytes(record, cie.instructions);
+  Store<uint32_t>(record.data(), record.size() - sizeof(uint32_t));
+  return record;
+}
+
+// The records of one member, or of the runtime.
+class DebugFrames final : public Chunk {
+ public:
+  DebugFrames(MemoryReader memory, const UnwindIndex& index, Bias bias)
+      : Chunk(SharedSection(kDebugFrameSection), {Region::kUnloaded, 0, 1}),
+        bias_(bias),
+        start_(index.frames) {
+    if (index.rows.empty()) return;
+    // .eh_frame need not have an end mark, so it is taken to end with the last record in the index.
+    const auto* last = std::max_element(index.rows.begin(), index.rows.end(),
+                                        [](UnwindRow a, UnwindRow b) { return a.fde < b.fde; });
+    const Bytes record = memory(index.FdeOf(*last));
+    if (record.size() < sizeof(uint32_t) || index.FdeOf(*last) < start_) return;
+    frames_ = memory(start_).take_front(index.FdeOf(*last) - start_ + sizeof(uint32_t) +
+                                        Load<uint32_t>(record.data()));
+
+    ForEachFunction([&](const Cie& cie, const Fde& fde) {
+      if (cie_offsets_.try_emplace(fde.cie_address, shape.size).second)
+        shape.size += DebugCie(cie).size();
+      shape.size += sizeof(DebugFde) + fde.instructions.size();
+    });
+  }
+
+  void Write(const Image& image, MutableBytes out) const override {
+    const uint64_t in_section =
+        offset.value() - image.sections().Find(kDebugFrameSection)->sh_offset;
+    Cursor cursor(out);
+    ForEachFunction([&](const Cie& cie, const Fde& fde) {
+      const uint64_t cie_offset = cie_offsets_.lookup(fde.cie_address);
+      if (cie_offset == out.size() - cursor.remaining()) cursor.PutBytes(DebugCie(cie));
+      cursor.Put(DebugFde{
+          static_cast<uint32_t>(sizeof(DebugFde) - sizeof(uint32_t) + fde.instructions.size()),
+          static_cast<uint32_t>(in_section + cie_offset),
+          bias_.Move(InputAddress(fde.function.begin)).value(), fde.function.size()});
+      cursor.PutBytes(fde.instructions);
+    });
+  }
+
+ private:
+  // What cannot be read is left out: the program unwinds by the index, and does not miss it.
+  template <typename Visit>
+  void ForEachFunction(Visit visit) const {
+    llvm::consumeError(WalkFrames([&](uint64_t) { return frames_; }, start_,
+                                  start_ + frames_.size(),
+                                  [&](const Cie& cie, const Fde& fde) {
+                                    if (!fde.function.empty()) visit(cie, fde);
+                                  }));
+  }
+
+  Bias bias_;
+  uint64_t start_;
+  Bytes frames_;
+  llvm::DenseMap<uint64_t, uint64_t>
+      cie_offsets_;  // in this chunk, by the CIE's address in the input
+};
+
+}  // namespace
+
+Error AddDebugFrames(const Plan& plan, Workers& workers, Chunks& chunks) {
+  if (plan.options.strip) return Ok();
+  const Layout& layout = plan.layout;
+  Chunks parts(plan.closure.member_list.size());
+  RETURN_IF_ERROR(workers.ForEach(parts.size(), [&](size_t i) {
+    const Library& member = *plan.closure.member_list[i];
+    parts[i] = std::make_unique<DebugFrames>(
+        [&](uint64_t address) { return member.file->BytesFrom(address); }, layout.unwind[member.id],
+        layout.biases[member.id]);
+    return Ok();
+  }));
+  AddChunk<DebugFrames>(
+      parts, [&](uint64_t address) { return layout.runtime.drop_front(address); },
+      layout.runtime_unwind, layout.runtime_bias);
+
+  uint64_t size = 0;
+  for (std::unique_ptr<Chunk>& part : parts) {
+    size += part->shape.size;
+    chunks.push_back(std::move(part));
+  }
+  if (size < llvm::dwarf::DW_LENGTH_lo_reserved) return Ok();
+  return Fail(plan.closure.root().path, ": the frames for debuggers exceed 4 GiB",
+              Detail("hint", "use --strip"));
+}
+
+}  // namespace sold

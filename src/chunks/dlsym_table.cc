@@ -1,0 +1,139 @@
+#include "chunks/dlsym_table.h"
+
+#include <numeric>
+
+#include "layout/symbol_value.h"
+
+namespace sold {
+namespace {
+
+// The runtime asks the loader about a kept library. It has to know only where such a library comes
+// between two other definitions of a name.
+std::vector<uint32_t> SymbolsToList(const SymbolIndex& index, const Library& library) {
+  std::vector<uint32_t> symbols;
+  if (!library.file) return symbols;
+  const Range hashed = library.dynamic().hashed;
+  if (library.is_member()) symbols.reserve(hashed.size());
+  for (uint32_t i = hashed.begin; i < hashed.end; ++i) {
+    const std::optional<Definition> definition = index.AsDefinition({library.id, i});
+    if (!definition || definition->plt_entry) continue;
+    if (!library.is_member()) {
+      const ArrayRef<Definition> all = index.Definitions(index.NameOf(definition->symbol));
+      if (all.front().InSameTableAs(all.back())) continue;
+    }
+    symbols.push_back(i);
+  }
+  return symbols;
+}
+
+void SetValue(const Plan& plan, SymbolRef definition, SoldSymbol& entry) {
+  if (!InMember(plan.closure, definition)) {
+    entry.kind = kSoldSymbolKept;
+    entry.value = definition.library.index();
+    return;
+  }
+  // In the order of SymbolValue::Kind.
+  constexpr SoldSymbolKind kKinds[] = {kSoldSymbolAbsolute, kSoldSymbolAddress, kSoldSymbolIndirect,
+                                       kSoldSymbolTls};
+  const SymbolValue value =
+      ValueOf(plan.layout, definition.library, SymbolOf(plan.closure, definition));
+  entry.kind = kKinds[value.kind];
+  entry.value = value.value;
+}
+
+class DlsymTable final : public RuntimeTable {
+ public:
+  // `version_offsets` go by the library's version indices.
+  DlsymTable(const Library& library, std::vector<uint32_t> symbols,
+             std::vector<uint32_t> version_offsets)
+      : RuntimeTable(&SoldTables::symbols, symbols.size(), sizeof(SoldSymbol)),
+        library_(library),
+        symbols_(std::move(symbols)),
+        version_offsets_(std::move(version_offsets)) {}
+
+  // The hashes are evenly spread. So a counting sort on their leading part leaves each entry among
+  // a few neighbours at most, and it finds its place among those by insertion.
+  void Write(const Image& image, MutableBytes out) const override {
+    const SymbolIndex& index = image.plan().bindings.index;
+    const auto bucket_of = [&](uint64_t hash) { return (hash >> 32) * symbols_.size() >> 32; };
+    std::vector<uint64_t> hashes;
+    hashes.reserve(symbols_.size());
+    for (const uint32_t symbol : symbols_) {
+      library_.file->PrefetchSymbolName(symbol + kPrefetchDistance);
+      const std::string_view name = image.plan().closure.SymbolName(library_, symbol);
+      hashes.push_back(SoldHashName(name.data(), name.size()));
+    }
+    std::vector<uint32_t> starts(symbols_.size() + 1);
+    for (const uint64_t hash : hashes) ++starts[bucket_of(hash) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+    auto* table = reinterpret_cast<SoldSymbol*>(out.data());
+    std::vector<uint32_t> ends = starts;
+    for (size_t i = 0; i < symbols_.size(); ++i) {
+      const size_t bucket = bucket_of(hashes[i]);
+      uint32_t at = ends[bucket]++;
+      for (; at > starts[bucket] && table[at - 1].hash > hashes[i]; --at) table[at] = table[at - 1];
+      table[at] = EntryFor(image.plan(), index, symbols_[i], hashes[i]);
+    }
+  }
+
+ private:
+  SoldSymbol EntryFor(const Plan& plan, const SymbolIndex& index, uint32_t number,
+                      uint64_t hash) const {
+    const SymbolRef symbol = {library_.id, number};
+    const ElfFile& file = *library_.file;
+    const ExportRule& rule = plan.bindings.export_rule;
+    SoldSymbol entry{};
+    entry.hash = hash;
+    entry.version = version_offsets_[file.VersionIndex(number)];
+    if (file.IsHiddenVersion(number)) entry.flags |= kSoldHiddenVersion;
+    if (file.dynamic().versym.empty()) entry.flags |= kSoldAnyVersion;
+    if (library_.is_member() && library_.loaded_at_start() &&
+        (rule.CoversAllOf(library_) || rule.Covers(library_, index.Name(symbol)))) {
+      entry.flags |= kSoldExported;
+    }
+    const bool unique = file.dynamic().symbols[number].getBinding() == STB_GNU_UNIQUE;
+    const SymbolRef instance =
+        unique ? plan.bindings.references.unique_instances.lookup(index.NameOf(symbol))
+               : SymbolRef();
+    SetValue(plan, instance ? instance : symbol, entry);
+    return entry;
+  }
+
+  const Library& library_;
+  std::vector<uint32_t> symbols_;
+  std::vector<uint32_t> version_offsets_;
+};
+
+}  // namespace
+
+Chunks MakeDlsymTable(const Plan& plan, Workers& workers, std::vector<SoldLibrary>& libraries,
+                      StringTable& strings) {
+  const SymbolIndex& index = plan.bindings.index;
+  std::vector<std::vector<uint32_t>> symbols(libraries.size());
+  llvm::cantFail(workers.ForEach(libraries.size(), [&](size_t i) {
+    symbols[i] = SymbolsToList(index, plan.closure.libraries[i]);
+    return Ok();
+  }));
+
+  Chunks chunks;
+  uint32_t count = 0;
+  for (const Library& library : plan.closure.libraries) {
+    std::vector<uint32_t>& own = symbols[library.id.index()];
+    libraries[library.id.index()].first_symbol = count;
+    libraries[library.id.index()].symbol_count = own.size();
+    count += own.size();
+    if (own.empty()) continue;
+    std::vector<uint32_t> version_offsets(library.dynamic().version_names.size());
+    for (const uint32_t symbol : own) {
+      uint32_t& offset = version_offsets[library.file->VersionIndex(symbol)];
+      const VersionId version = index.VersionOf({library.id, symbol});
+      if (offset == 0 && version != kUnversioned)
+        offset = strings.Intern(index.VersionName(version));
+    }
+    AddChunk<DlsymTable>(chunks, library, std::move(own), std::move(version_offsets));
+  }
+  return chunks;
+}
+
+}  // namespace sold

@@ -1,0 +1,51 @@
+// The runtime's code, the record that follows it and leads to all its tables, and its variables.
+#include "chunks/chunks.h"
+
+namespace sold {
+namespace {
+
+class RuntimeRecord final : public Chunk {
+ public:
+  RuntimeRecord() : Chunk(SharedSection(section::kRuntime), {Region::kHead, sizeof(SoldTables)}) {}
+
+  void Write(const Image& image, MutableBytes out) const override {
+    const Plan& plan = image.plan();
+    SoldTables record{};
+    record.self = address();
+    record.flags = plan.model.rules.runtime_flags | (plan.model.is_program() ? kSoldIsProgram : 0);
+    record.image = plan.layout.base.value();
+    if (plan.model.entry == Entry::kEntryPoint) {
+      const Library& root = plan.closure.root();
+      record.entry = plan.layout.Move(root.id, InputAddress(root.file->header().e_entry)).value();
+    }
+    for (const Chunk* chunk : image.chunks()) chunk->AddToRuntimeRecord(image, record);
+    Store(out.data(), record);
+  }
+};
+
+class RuntimeState final : public Chunk {
+ public:
+  explicit RuntimeState(uint64_t size) : Chunk({section::kRuntimeState}, {Region::kData, size}) {}
+
+  void Write(const Image& /*image*/, MutableBytes /*out*/) const override {}  // it starts as zeros
+  void AddToRuntimeRecord(const Image& /*image*/, SoldTables& record) const override {
+    record.state = address();
+  }
+};
+
+}  // namespace
+
+void AddRuntime(const FrontPlan& plan, Chunks& chunks) {
+  AddChunk<BytesChunk>(chunks, SharedSection(section::kRuntime), Region::kHead,
+                       RuntimeImage(plan.closure.target->name).vec(), kRuntimeAlignment);
+  AddChunk<RuntimeRecord>(chunks);
+}
+
+Error AddRuntimeState(const Plan& plan, Workers& /*workers*/, Chunks& chunks) {
+  const size_t libraries = plan.closure.size();
+  AddChunk<RuntimeState>(
+      chunks, SoldStateSize(libraries, plan.bindings.imports.wraps_dlopen ? libraries : 0));
+  return Ok();
+}
+
+}  // namespace sold

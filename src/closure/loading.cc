@@ -1,0 +1,239 @@
+#include "closure/loading.h"
+
+#include <glog/logging.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+
+#include "closure/kept.h"
+#include "closure/search.h"
+#include "elf/identify.h"
+
+namespace sold {
+namespace {
+
+constexpr size_t kMostLibraries = 16000;
+
+bool IsMuslName(std::string_view name) {
+  return name == "libc.so" || StartsWith(name, "libc.musl") || StartsWith(name, "ld-musl");
+}
+
+// musl is one file, which also answers for the libraries that glibc has separately.
+bool MuslAnswersFor(std::string_view name) {
+  return IsMuslName(name) || StartsWithAny(name, {"libc.", "libpthread.", "librt.", "libm.",
+                                                  "libdl.", "libutil.", "libxnet."});
+}
+
+Libc LibcOf(const ElfFile& root) {
+  const bool musl =
+      IsMuslName(FileName(root.interpreter())) || llvm::any_of(root.dynamic().needed, IsMuslName);
+  return musl ? Libc::kMusl : Libc::kGlibc;
+}
+
+enum class AskedBy { kLibrary, kFlag };
+
+class ClosureLoader {
+ public:
+  explicit ClosureLoader(const Options& options) : options_(options) {}
+
+  Expected<Closure> Load(Renames renames) {
+    closure_.renames = std::move(renames);
+    RETURN_IF_ERROR(LoadRoot());
+    RETURN_IF_ERROR(LoadNeedsFrom(0));
+    for (const std::string& name : options_.add_plugins) RETURN_IF_ERROR(LoadPlugin(name));
+    return std::move(closure_);
+  }
+
+ private:
+  Library& At(LibraryId id) { return closure_.libraries[id.index()]; }
+  bool is_musl() const { return closure_.libc == Libc::kMusl; }
+
+  Library& NewLibrary() {
+    Library& library = closure_.libraries.emplace_back();
+    library.id = LibraryId(closure_.size() - 1);
+    return library;
+  }
+
+  Error LoadRoot() {
+    const std::string& path = options_.input_file;
+    auto mapping = MappedFile::Open(ResolveInSysroot(path, SysrootOf(options_)));
+    if (!mapping) return About(path, mapping.takeError());
+    ASSIGN_OR_RETURN(std::unique_ptr<ElfFile> file, ElfFile::Read(std::move(*mapping), path));
+    closure_.target = FindTarget(file->header().e_machine);
+    if (closure_.target == nullptr) {
+      return Fail(path, ": its architecture is ", MachineName(file->header().e_machine),
+                  "; sold knows ", KnownTargets());
+    }
+    if (file->is_program() && file->interpreter().empty()) {
+      return Fail(path, ": is statically linked (no interpreter), so there is nothing to merge");
+    }
+    auto earlier = ReadEarlierMerge(*file, *closure_.target);
+    if (!earlier) return About(path, earlier.takeError());
+    closure_.earlier_merge = std::move(*earlier);
+    closure_.libc = LibcOf(*file);
+    closure_.search =
+        std::make_shared<LibrarySearch>(options_, *closure_.target, closure_.libc, *file);
+    Library& root = NewLibrary();
+    Adopt(root, path, std::move(file));
+    root.origin = closure_.search->root_origin();
+    return Ok();
+  }
+
+  void Adopt(Library& library, const std::string& path, std::unique_ptr<ElfFile> file) {
+    const DynamicTables& dynamic = file->dynamic();
+    library.path = path;
+    library.name = FileName(dynamic.soname.empty() ? path : dynamic.soname);
+    library.origin = FolderOf(path);
+    library.rpath = dynamic.rpath;
+    library.runpath = dynamic.runpath;
+    library.no_default_folders = !is_musl() && (dynamic.flags_1 & DF_1_NODEFLIB) != 0;
+    if (!dynamic.soname.empty()) closure_.by_name.try_emplace(dynamic.soname, library.id);
+    by_inode_[file->mapping().inode()] = library.id;
+    library.file = std::move(file);
+  }
+
+  // Nothing searches for the loader itself. It is in memory already, from the path that the program
+  // gave, and under musl it is the C library too.
+  std::optional<std::string> PathOfLoader(const std::string& name) const {
+    const std::string interpreter(closure_.root().file->interpreter());
+    if (is_musl() && IsMuslName(name)) {
+      return closure_.is_program() ? interpreter
+                                   : Cat("/lib/ld-musl-", closure_.target->name, ".so.1");
+    }
+    if (!interpreter.empty() && name == FileName(interpreter)) return interpreter;
+    return std::nullopt;
+  }
+
+  SearchResult Search(const std::string& name, const Library& requester, AskedBy asked_by) const {
+    // A path on the command line is one on this machine, not in the sysroot.
+    if (asked_by == AskedBy::kFlag && Contains(name, "/") && !AfterOrigin(name)) {
+      Requester here;
+      here.origin = FolderOf(name);
+      SearchResult result = closure_.search->Find("$ORIGIN/" + FileName(name), here, true);
+      result.place = {Place::kFlag, here.origin, "", nullptr};
+      result.tried = {result.place};
+      return result;
+    }
+    if (const std::optional<std::string> path = PathOfLoader(name)) {
+      SearchResult result = closure_.search->Find(*path, requester, /*system_too=*/true);
+      result.place = {Place::kDefault, result.place.folder, "", nullptr};
+      if (result.file) return result;
+    }
+    return closure_.search->Find(name, requester, /*system_too=*/FamilyOf(name) != nullptr);
+  }
+
+  Expected<LibraryId> AddLibrary(const std::string& name, const Library& requester,
+                                 SearchResult found) {
+    if (closure_.size() == kMostLibraries)
+      return Fail("the closure has over ", kMostLibraries, " libraries");
+    Library& library = NewLibrary();
+    library.parent = &requester;
+    library.plugin = plugin_being_loaded_;
+    library.name = FileName(name);
+    library.place = found.place;
+    VLOG(1) << requester.name << " needs " << Printable(name) << ": "
+            << (found.file ? Printable(found.place.Describe()) : "not found");
+    if (!found.file) {
+      library.tried = std::move(found.tried);
+      library.skipped = std::move(found.skipped);
+      return library.id;
+    }
+    auto file = ElfFile::Read(std::move(found.file), found.path);
+    const auto needed_by = [&] { return Detail("needed by", requester.Ancestry()); };
+    if (!file) return Fail(llvm::toString(file.takeError()), needed_by());
+    if ((*file)->is_fixed() || ((*file)->dynamic().flags_1 & DF_1_PIE) != 0) {
+      return Fail(found.path, ": is a program, not a library", needed_by());
+    }
+    Adopt(library, found.path, std::move(*file));
+    if (is_musl() && IsMuslName(name)) library.name = name;
+    return library.id;
+  }
+
+  // The loader knows a library by each name that has led to it, and then by its inode.
+  Expected<LibraryId> FindOrLoad(const std::string& name, const Library& requester,
+                                 AskedBy asked_by) {
+    if (const Library* loaded = closure_.Named(name)) return loaded->id;
+    SearchResult found = Search(name, requester, asked_by);
+    const auto same_file = found.file ? by_inode_.find(found.file->inode()) : by_inode_.end();
+    if (same_file != by_inode_.end()) return same_file->second;
+    return AddLibrary(name, requester, std::move(found));
+  }
+
+  Expected<LibraryId> Request(std::string name, const Library& requester, AskedBy asked_by) {
+    if (is_musl() && MuslAnswersFor(name)) {
+      if (musl_name_.empty()) musl_name_ = IsMuslName(name) ? name : "libc.so";
+      name = musl_name_;
+    }
+    ASSIGN_OR_RETURN(const LibraryId id, FindOrLoad(name, requester, asked_by));
+    // A name with $ORIGIN in it means another file to each library.
+    if (!Contains(name, "$")) closure_.by_name.try_emplace(name, id);
+    AppendOnce(At(id).requests, name);
+    return id;
+  }
+
+  bool FlagCanFind(const std::string& name, const Library& requester) const {
+    return closure_.Named(name) != nullptr ||
+           Search(name, requester, AskedBy::kFlag).file != nullptr;
+  }
+
+  Error AddNeed(Library& library, const std::string& name, AskedBy asked_by) {
+    ASSIGN_OR_RETURN(const LibraryId need, Request(name, library, asked_by));
+    if (need != library.id) library.needs.push_back(need);
+    if (asked_by == AskedBy::kFlag) {
+      closure_.added.push_back(name);
+      At(need).asked_for_by = "--add-so";
+    }
+    return Ok();
+  }
+
+  Error AddNeedsFromFlags(Library& root) {
+    for (const std::string& name : options_.add_so)
+      RETURN_IF_ERROR(AddNeed(root, name, AskedBy::kFlag));
+    for (const std::string& name : options_.add_so_if_exists) {
+      if (FlagCanFind(name, root)) RETURN_IF_ERROR(AddNeed(root, name, AskedBy::kFlag));
+    }
+    return Ok();
+  }
+
+  // The list of libraries grows while this walks it.
+  Error LoadNeedsFrom(size_t first) {
+    for (size_t i = first; i < closure_.size(); ++i) {
+      Library& library = closure_.libraries[i];
+      if (!library.file) continue;
+      for (const std::string_view name : library.dynamic().needed) {
+        RETURN_IF_ERROR(AddNeed(library, std::string(name), AskedBy::kLibrary));
+      }
+      if (library.is_root()) RETURN_IF_ERROR(AddNeedsFromFlags(library));
+    }
+    return Ok();
+  }
+
+  // A plugin is searched for from the root, or else from any library that could open it.
+  Error LoadPlugin(const std::string& name) {
+    const auto opener = llvm::find_if(closure_.libraries, [&](const Library& library) {
+      const bool opens = library.is_root() || (library.file && library.file->Imports("dlopen"));
+      return opens && FlagCanFind(name, library);
+    });
+    const Library& requester = opener != closure_.libraries.end() ? *opener : closure_.root();
+    const size_t first_new = closure_.size();
+    plugin_being_loaded_ = LibraryId(first_new);
+    ASSIGN_OR_RETURN(const LibraryId id, Request(name, requester, AskedBy::kFlag));
+    closure_.plugins.push_back(id);
+    At(id).asked_for_by = "--add-plugin";
+    return LoadNeedsFrom(first_new);
+  }
+
+  const Options& options_;
+  Closure closure_;
+  std::map<Inode, LibraryId> by_inode_;
+  LibraryId plugin_being_loaded_;
+  std::string musl_name_;  // the first name that musl was asked for by
+};
+
+}  // namespace
+
+Expected<Closure> LoadLibraries(const Options& options, Renames renames) {
+  return ClosureLoader(options).Load(std::move(renames));
+}
+
+}  // namespace sold

@@ -1,0 +1,29 @@
+#include "model/loader_rules.h"
+
+#include "runtime/tables.h"
+
+namespace sold {
+
+LoaderRules LoaderRules::Of(Libc libc) {
+  LoaderRules rules;
+  switch (libc) {
+    case Libc::kGlibc:
+      rules.has_versions = true;
+      rules.binds_files_to_themselves = true;
+      rules.has_unique_symbols = true;
+      rules.has_lazy_calls = true;
+      rules.has_ifunc = true;
+      rules.checks_indirect_extern_access = true;
+      rules.knows_program_by_soname = true;
+      rules.starts_from_last_loaded = true;
+      break;
+    case Libc::kMusl:
+      rules.gives_slack_to_malloc = true;
+      rules.reads_stack_size_of_libraries = true;
+      rules.runtime_flags = kSoldIsMusl;
+      break;
+  }
+  return rules;
+}
+
+}  // namespace sold

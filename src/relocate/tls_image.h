@@ -1,0 +1,13 @@
+// A member's TLS image is ordinary data, and may have relocations: `__thread char* p = buffer`.
+// New threads start from the merged image, which so needs all that the member's own image gets.
+#pragma once
+
+#include "relocate/fixups.h"
+
+namespace sold {
+
+// Repeats in the merged image those of `fixups` that lie in the member's.
+Error RepeatInTlsImage(const Model& model, const Layout& layout, const Library& member,
+                       MemberFixups& fixups);
+
+}  // namespace sold
