@@ -1,3 +1,5 @@
+// The bytes that nothing relocates: members' code and constants must be as they were, and all that
+// no check has accounted for must be zero. So no byte of the file escapes every check.
 #include <llvm/ADT/STLExtras.h>
 
 #include "check/checks.h"
@@ -6,25 +8,29 @@
 namespace sold::check {
 
 Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
-                   llvm::function_ref<bool(uint64_t)> excuse) {
+                   llvm::function_ref<uint64_t(uint64_t)> excused) {
   const Bytes found = subject.merged->BytesFrom(address).take_front(expected.size());
   if (found.size() < expected.size()) {
     return Fail("the bytes at ", subject.Describe(address + found.size()), " are missing");
   }
   constexpr size_t kBlock = 4096;
-  for (size_t block = 0; block < found.size(); block += kBlock) {
-    const size_t end = std::min(block + kBlock, found.size());
-    if (std::memcmp(&found[block], &expected[block], end - block) == 0) continue;
-    for (size_t i = block; i < end; ++i) {
-      if (found[i] == expected[i] || (excuse && excuse(address + i))) continue;
-      return Differs(Cat("the byte at ", subject.Describe(address + i), " is wrong"),
-                     Hex(expected[i]), Hex(found[i]));
+  for (size_t at = 0; at < found.size();) {
+    const size_t end = std::min(at + kBlock, found.size());
+    if (std::memcmp(&found[at], &expected[at], end - at) == 0) at = end;
+    while (at < end) {
+      const uint64_t passed = found[at] == expected[at] ? 1 : excused ? excused(address + at) : 0;
+      if (passed == 0) {
+        return Differs(Cat("the byte at ", subject.Describe(address + at), " is wrong"),
+                       Hex(expected[at]), Hex(found[at]));
+      }
+      at += passed;
     }
   }
   return Ok();
 }
 
 Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& accounted) {
+  // One GPU library may be most of the file, so the threads take equal shares and not members.
   constexpr uint64_t kShare = 16 << 20;
   std::vector<std::pair<uint64_t, Bytes>> shares;
   for (const Library& member : subject.closure.members()) {

@@ -31,9 +31,9 @@ Error CheckRuntimeTables(const Models& models, Workers& workers, Accounted& acco
 // That all the rest of the file is zeros.
 Error CheckPadding(const Subject& subject, const Accounted& accounted);
 
-// The bytes that the merged file has at `address` must be `expected`. Where they are not, `excuse`
-// may say that the byte at an address does not count.
+// The bytes that the merged file has at `address` must be `expected`. Where they are not,
+// `excused` may say how many bytes, from that address on, do not count.
 Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
-                   llvm::function_ref<bool(uint64_t)> excuse = nullptr);
+                   llvm::function_ref<uint64_t(uint64_t)> excused = nullptr);
 
 }  // namespace sold::check

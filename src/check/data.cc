@@ -1,5 +1,9 @@
 // The members' data: each word that was relocated must come to the same value, and each other byte
 // must be as it was.
+//
+// This walks each member's own relocations, works out the value that each gave in the unmerged
+// process, and has a Region compare that with whatever the merged file writes to the same place. A
+// relocation within the TLS image is expected twice: in the member, and in the merged image.
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -86,13 +90,15 @@ class MemberData {
                                        : Ok();
   }
 
+  // Whether --bind-functions asks that no host can override this reference.
   bool FlagBinds(const Rela& rela, RelocKind kind) const {
     if (!subject_.manifest.options.bind_functions) return false;
     const Found winner = before_.process().Binding(id_, rela, kind);
     return before_.IsInside(winner) && IsFunction(before_.process().Symbol(winner));
   }
 
-  // It may, if the definition is private, or if no symbol of the output could ask for it.
+  // Whether a reference that a host could override may now be bound at merge time. It may if the
+  // definition is private, or if no symbol of the output could ask for it.
   bool MayBeBound(const Rela& rela, RelocKind kind) const {
     const Process& process = before_.process();
     const Found winner = process.Binding(id_, rela, kind);

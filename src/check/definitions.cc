@@ -117,7 +117,7 @@ void Definitions::Prefetch(ArrayRef<uint32_t> hashes) const {
     __builtin_prefetch(&(*files_)[first->library].findable()[first->position]);
   }
   for (const Entry* entry : firsts)
-    __builtin_prefetch(&(*files_)[entry->library].Symbol(IndexOf(*entry)));
+    (*files_)[entry->library].file()->PrefetchSymbol(IndexOf(*entry));
   for (const Entry* entry : firsts)
     (*files_)[entry->library].file()->PrefetchSymbolName(IndexOf(*entry));
 }

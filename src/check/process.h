@@ -6,8 +6,7 @@
 // by 0x1000 and libbase by 0x6000:
 //
 //   before   libtop's lookup of `base` ends in libbase, at 0x1100. So the word at 0x5018 should
-//   hold
-//            the address 0x7100, and a host that defines `base` should be able to override it.
+//            hold the address 0x7100, and a host that defines `base` should be able to override it.
 //   after    The merged file has a relocation for 0x5018, whose lookup of `base` ends at its own
 //            export, at 0x7100.
 //

@@ -63,7 +63,9 @@ Error Region::Finish(ArrayRef<Range> live, const std::function<Bytes(Range)>& or
   }
   for (const Range part : live) {
     RETURN_IF_ERROR(CompareBytes(subject_, part.begin, original(part), [&](uint64_t address) {
-      return address - range_.begin < rewritten_.size() && rewritten_[address - range_.begin];
+      const uint64_t at = address - range_.begin;
+      if (at >= rewritten_.size()) return uint64_t{0};
+      return rewritten_.find_first_unset_in(at, rewritten_.size()) - at;
     }));
   }
   return Ok();
@@ -86,7 +88,8 @@ Expected<Value> Region::Read(uint64_t place, uint32_t size) {
   }
   if (from_file && range_.Contains(place, value.size) && place - range_.begin < INT32_MAX) {
     const uint64_t at = place - range_.begin;
-    if (rewritten_.size() < at + value.size) rewritten_.resize(at + (64 << 10));
+    // The last bit stays unset, so that every run of set ones ends.
+    if (rewritten_.size() <= at + value.size) rewritten_.resize(at + value.size + (64 << 10));
     rewritten_.set(at, at + value.size);
   }
   return value;

@@ -33,8 +33,8 @@ class Region {
   Range range_;
   ArrayRef<Write> writes_;
   llvm::BitVector matched_;
-  llvm::BitVector
-      rewritten_;  // the bytes whose value in the file has been checked as part of a word
+  // The bytes whose value in the file has been checked as part of a word.
+  llvm::BitVector rewritten_;
   size_t next_ = 0;
 };
 

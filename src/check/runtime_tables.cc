@@ -1,12 +1,43 @@
 // The runtime's tables must start and stop the members as the loader did, and answer dlopen and
 // dlsym as it did.
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <numeric>
 
 #include "base/path.h"
 #include "check/checks.h"
 
 namespace sold::check {
 namespace {
+
+// Finds an entry in a sorted table. A hash's top bits narrow the search to a few of them.
+class HashIndex {
+ public:
+  explicit HashIndex(ArrayRef<SoldSymbol> entries)
+      : entries_(entries),
+        bits_(llvm::Log2_64(entries.size() | 2)),
+        starts_((size_t{1} << bits_) + 1) {
+    for (const SoldSymbol& entry : entries) ++starts_[TopBits(entry.hash) + 1];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  }
+
+  // The position of the first entry whose hash is not below `hash`.
+  size_t FirstFrom(uint64_t hash) const {
+    const size_t top = TopBits(hash);
+    return std::partition_point(entries_.begin() + starts_[top],
+                                entries_.begin() + starts_[top + 1],
+                                [&](const SoldSymbol& entry) { return entry.hash < hash; }) -
+           entries_.begin();
+  }
+
+ private:
+  size_t TopBits(uint64_t hash) const { return hash >> (64 - bits_); }
+
+  ArrayRef<SoldSymbol> entries_;
+  unsigned bits_;
+  std::vector<uint32_t> starts_;
+};
 
 class TableChecker {
  public:
@@ -218,8 +249,8 @@ class TableChecker {
       return Fail("dlsym's table for ", library.name, " is not sorted");
     const Process& process = models_.before.process();
     const Range hashed = library.dynamic().hashed;
-    std::vector<uint32_t> seen(entries.size() +
-                               1);  // for the first entry with each hash, how many have it
+    const HashIndex index(entries);
+    std::vector<uint32_t> seen(entries.size() + 1);  // by the first entry with each hash
     size_t count = 0;
     for (uint32_t i = hashed.begin; i < hashed.end; ++i) {
       library.file->PrefetchSymbolName(i + kPrefetchDistance);
@@ -227,9 +258,7 @@ class TableChecker {
       ++count;
       const std::string_view name = process.NameText(library.id, i);
       const uint64_t hash = SoldHashName(name.data(), name.size());
-      const size_t first =
-          llvm::partition_point(entries, [&](const SoldSymbol& one) { return one.hash < hash; }) -
-          entries.begin();
+      const size_t first = index.FirstFrom(hash);
       const size_t at = first + seen[first]++;
       if (at >= entries.size() || entries[at].hash != hash || !Describes(entries[at], library, i)) {
         return Fail("dlsym would not find ", DescribeSymbol(name, process.Version(library.id, i)),

@@ -4,7 +4,6 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "base/path.h"
-#include "closure/loading.h"
 #include "closure/partition.h"
 #include "elf/notes.h"
 
@@ -24,7 +23,7 @@ std::vector<std::string> WithPaths(std::vector<std::string> names, std::vector<s
   return names;
 }
 
-Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored,
+Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored, const KnownFiles& known,
                                 const Manifest& manifest) {
   const ManifestOptions& stored = manifest.options;
   Options options = given;
@@ -40,7 +39,7 @@ Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored,
   llvm::StringSet<> members;
   for (const ManifestMember& member : llvm::drop_begin(manifest.members))
     members.insert(member.name);
-  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames)));
+  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames), known));
   RETURN_IF_ERROR(Partition(closure, [&](const Library& library) {
     // A member that is not found may have been asked for by another name than its soname.
     const bool merged = library.file ? members.contains(library.name)
@@ -152,7 +151,7 @@ std::string Subject::Describe(uint64_t address) const {
 }
 
 Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_as_stored,
-                                               const std::string& path,
+                                               const KnownFiles& known, const std::string& path,
                                                std::vector<std::string>& notes) {
   const std::string& name = options.output_file;
   auto subject = std::make_unique<Subject>();
@@ -163,7 +162,8 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_
   if (!manifest) return About(name, manifest.takeError());
   subject->manifest = std::move(*manifest);
   ASSIGN_OR_RETURN(subject->export_list, Globs::Create(subject->manifest.options.export_list));
-  ASSIGN_OR_RETURN(subject->closure, LoadOriginals(options, add_as_stored, subject->manifest));
+  ASSIGN_OR_RETURN(subject->closure,
+                   LoadOriginals(options, add_as_stored, known, subject->manifest));
   RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
   RETURN_IF_ERROR(About(name, CheckClaims(*subject)));
   RETURN_IF_ERROR(About(name, CheckRuntimeCode(*subject, notes)));

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "base/globs.h"
-#include "closure/closure.h"
+#include "closure/loading.h"
 #include "manifest/runtime_view.h"
 #include "runtime/image.h"
 #include "sold/sold.h"
@@ -36,6 +36,7 @@ struct Subject {
   // Whether the runtime is entered during relocation, and not only as a constructor.
   bool boots() const { return closure.is_program() && is_glibc(); }
   const ManifestMember& root_claim() const { return manifest.members.front(); }
+  uint64_t EndOfMembers() const { return manifest.members.back().addresses.end; }
   bool ShouldExport(LibraryId id, const char* name) const;
   // The member that an address of the output lies in.
   LibraryId MemberAt(uint64_t address) const;
@@ -47,7 +48,7 @@ struct Subject {
 // ones are added to the root's needs is for the manifest to say if `add_as_stored`, or else for
 // them too.
 Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_as_stored,
-                                               const std::string& path,
+                                               const KnownFiles& known, const std::string& path,
                                                std::vector<std::string>& notes);
 
 template <typename Wanted, typename Got>

@@ -68,8 +68,7 @@ class SymbolChecker {
   // that the choice is made, and that members get the stub's address too.
   Value After(Found found) const {
     const Value value = after_.Of(found);
-    if (!subject_.boots() || !after_.IsInside(found) ||
-        subject_.MemberAt(value.offset) != kNoLibrary ||
+    if (!subject_.boots() || !after_.IsInside(found) || value.offset < subject_.EndOfMembers() ||
         after_.process().Symbol(found).getType() != STT_FUNC) {
       return value;
     }
@@ -179,12 +178,13 @@ class SymbolChecker {
     }
     const Found original = before_.process().Search(request);
     const Found entry = {kMergedFile, index};
-    if (!before_.IsInside(original) || before_.Of(original) != After(entry))
+    const Value value = After(entry);
+    if (!before_.IsInside(original) || before_.Of(original) != value)
       return Mismatch("the export", request, original, entry);
 
     const Sym& expected = before_.process().Symbol(original);
     const Sym& found = after_.process().Symbol(entry);
-    const bool stub = after_.Of(entry) != After(entry);
+    const bool stub = after_.Of(entry) != value;
     const bool plt_entry = expected.st_shndx == SHN_UNDEF;
     if (!stub &&
         (found.st_info != expected.st_info || found.st_other != expected.st_other ||

@@ -42,7 +42,7 @@ Error RunChecks(const Subject& subject, Workers& workers) {
 Error VerifyMerge(const Options& options, const Intent& intent, const std::string& path,
                   Workers& workers, std::vector<std::string>& notes) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject,
-                   LoadSubject(options, /*add_as_stored=*/false, path, notes));
+                   LoadSubject(options, /*add_as_stored=*/false, intent.files, path, notes));
   const std::string failure = options.output_file + " fails verification";
   RETURN_IF_ERROR(About(failure, CheckOptions(*subject, options, intent)));
   RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
@@ -52,7 +52,7 @@ Error VerifyMerge(const Options& options, const Intent& intent, const std::strin
 Expected<Closure> VerifyStored(const Options& options, Workers& workers, Warnings& warnings,
                                std::vector<std::string>& notes) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject,
-                   LoadSubject(options, /*add_as_stored=*/true, options.output_file, notes));
+                   LoadSubject(options, /*add_as_stored=*/true, {}, options.output_file, notes));
   const std::string failure = options.output_file + " fails verification";
   RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
   RETURN_IF_ERROR(

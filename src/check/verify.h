@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "closure/closure.h"
+#include "closure/loading.h"
 #include "manifest/stand_in.h"
 #include "sold/sold.h"
 
@@ -15,6 +15,7 @@ struct Intent {
   std::vector<std::string> export_list;
   Renames renames;
   std::vector<StandIn> stand_ins;
+  KnownFiles files;  // the verifier searches for itself, but need not read these again
 };
 
 // --check-output: the file at `path` must do all that the options say. Messages call it

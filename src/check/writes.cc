@@ -31,6 +31,7 @@ Expected<Writes> Writes::Collect(const Models& models, Workers& workers, Account
   return writes;
 }
 
+// Neighbouring writes are mostly to one member, which saves the search.
 void Writes::Add(Write write) {
   if (!subject_.claims[last_member_]->addresses.Contains(write.place)) {
     const LibraryId member = subject_.MemberAt(write.place);
@@ -46,6 +47,8 @@ const Rela& Writes::RelaOf(const Write& write) const {
   return (write.source == Write::kRela ? dynamic.rela : dynamic.plt_rela)[write.index];
 }
 
+// The relocations. The loader applies DT_RELACOUNT entries as relative ones whatever their type,
+// and accepts only calls and IRELATIVE in a lazy DT_JMPREL, so the type has to suit the table.
 Error Writes::AddLoaders() {
   const DynamicTables& dynamic = subject_.merged->dynamic();
   const Target& target = *subject_.closure.target;
@@ -76,6 +79,8 @@ Error Writes::AddLoaders() {
   return Ok();
 }
 
+// The runtime's tables. Only a glibc program enters the runtime while it is being relocated. Any
+// other file does so from its constructor, when kept libraries may have read its data already.
 Error Writes::AddRuntimes() {
   const RuntimeView& tables = subject_.runtime;
   const ArrayRef<uint64_t> relative = tables.relative;
@@ -102,6 +107,7 @@ Error Writes::AddRuntimes() {
     writes.push_back({step.place, i, Write::kStep});
     if (step.kind == kSoldStepResolve || subject_.MemberAt(step.source) != kNoLibrary) continue;
     slots_.push_back(step.source);
+    // A copy of both words of a TLS descriptor counts as two writes, as its relocation does.
     const Write* second = Outside(step.source + kWord);
     if (second != nullptr && second->word == 1 && step.amount == 2 * kWord) {
       writes.push_back({step.place + kWord, i, Write::kStep, 1});
@@ -140,6 +146,7 @@ Expected<Value> Writes::Evaluate(const Write& write) const {
   if (step.kind == kSoldStepResolve)
     return Value{Value::kResolver, RelocKind::kAbsolute, kWord, step.source, step.amount};
   const auto size = static_cast<uint32_t>(std::min<uint64_t>(step.amount, UINT32_MAX));
+  // Nothing writes to the source, so it is no slot but a member's variable.
   if (step.kind == kSoldStepCopy && Outside(step.source) == nullptr) {
     Value value = AddressValue(subject_, step.source);
     std::tie(value.kind, value.size) = std::pair(RelocKind::kCopy, size);
@@ -168,8 +175,7 @@ Error Writes::CheckStubs(Accounted& accounted) {
   const ArrayRef<Rela> plt = merged.dynamic().plt_rela;
   std::vector<uint64_t> lazy_stubs;
   for (const Phdr& load : merged.loads()) {
-    if ((load.p_flags & PF_X) == 0 || load.p_vaddr < subject_.manifest.members.back().addresses.end)
-      continue;
+    if ((load.p_flags & PF_X) == 0 || load.p_vaddr < subject_.EndOfMembers()) continue;
     accounted.Add(MemoryRange(load));
     const bool has_header =
         target.stub_reader.Read(merged.Contents(load), load.p_vaddr, got).has_value();
@@ -191,6 +197,7 @@ Error Writes::CheckStubs(Accounted& accounted) {
       at += stub->size;
     }
   }
+  // Until it is bound, the word of lazy call i has to lead to the stub that tells the loader i.
   for (size_t i = 0; i < plt.size(); ++i) {
     if (target.Kind(plt[i].getType()) != RelocKind::kCall) continue;
     const uint64_t found = merged.InitialValue(plt[i].r_offset);

@@ -1,4 +1,9 @@
 // Every write that the loader and the runtime make to the merged file's memory as it starts.
+//
+// A write may take its value from another. In a packed program, libA's word for `stdout` is written
+// by one of the runtime's import copies, whose source is a slot in the output's GOT, which the
+// loader fills from a relocation. Evaluate follows such a chain back to its relocation, so that the
+// checks can ask what a word ends up holding without knowing who writes it.
 #pragma once
 
 #include "check/value.h"

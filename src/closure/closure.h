@@ -44,9 +44,9 @@ struct Identity {
 struct Library : Requester {
   LibraryId id;
   std::string path;
-  std::unique_ptr<ElfFile> file;      // null for a kept library that is not installed here
-  std::vector<std::string> requests;  // the names that it was asked for by, first one first
-  std::string asked_for_by;           // --add-so or --add-plugin, if either names it
+  std::shared_ptr<const ElfFile> file;  // null for a kept library that is not installed here
+  std::vector<std::string> requests;    // the names that it was asked for by, first one first
+  std::string asked_for_by;             // --add-so or --add-plugin, if either names it
   std::vector<LibraryId> needs;
   LibraryId plugin;  // the plugin that loads it, if start-up does not
   Identity identity;

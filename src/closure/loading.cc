@@ -34,7 +34,8 @@ enum class AskedBy { kLibrary, kFlag };
 
 class ClosureLoader {
  public:
-  explicit ClosureLoader(const Options& options) : options_(options) {}
+  ClosureLoader(const Options& options, const KnownFiles& known)
+      : options_(options), known_(known) {}
 
   Expected<Closure> Load(Renames renames) {
     closure_.renames = std::move(renames);
@@ -54,11 +55,19 @@ class ClosureLoader {
     return library;
   }
 
+  Expected<std::shared_ptr<const ElfFile>> Read(std::unique_ptr<MappedFile> mapping,
+                                                const std::string& path) const {
+    std::shared_ptr<const ElfFile> known = known_.lookup(path);
+    if (!known || known->mapping().stamp() != mapping->stamp())
+      return ElfFile::Read(std::move(mapping), path);
+    return known;
+  }
+
   Error LoadRoot() {
     const std::string& path = options_.input_file;
     auto mapping = MappedFile::Open(ResolveInSysroot(path, SysrootOf(options_)));
     if (!mapping) return About(path, mapping.takeError());
-    ASSIGN_OR_RETURN(std::unique_ptr<ElfFile> file, ElfFile::Read(std::move(*mapping), path));
+    ASSIGN_OR_RETURN(std::shared_ptr<const ElfFile> file, Read(std::move(*mapping), path));
     closure_.target = FindTarget(file->header().e_machine);
     if (closure_.target == nullptr) {
       return Fail(path, ": its architecture is ", MachineName(file->header().e_machine),
@@ -79,7 +88,7 @@ class ClosureLoader {
     return Ok();
   }
 
-  void Adopt(Library& library, const std::string& path, std::unique_ptr<ElfFile> file) {
+  void Adopt(Library& library, const std::string& path, std::shared_ptr<const ElfFile> file) {
     const DynamicTables& dynamic = file->dynamic();
     library.path = path;
     library.name = FileName(dynamic.soname.empty() ? path : dynamic.soname);
@@ -138,7 +147,7 @@ class ClosureLoader {
       library.skipped = std::move(found.skipped);
       return library.id;
     }
-    auto file = ElfFile::Read(std::move(found.file), found.path);
+    auto file = Read(std::move(found.file), found.path);
     const auto needed_by = [&] { return Detail("needed by", requester.Ancestry()); };
     if (!file) return Fail(llvm::toString(file.takeError()), needed_by());
     if ((*file)->is_fixed() || ((*file)->dynamic().flags_1 & DF_1_PIE) != 0) {
@@ -224,6 +233,7 @@ class ClosureLoader {
   }
 
   const Options& options_;
+  const KnownFiles& known_;
   Closure closure_;
   std::map<Inode, LibraryId> by_inode_;
   LibraryId plugin_being_loaded_;
@@ -232,8 +242,14 @@ class ClosureLoader {
 
 }  // namespace
 
-Expected<Closure> LoadLibraries(const Options& options, Renames renames) {
-  return ClosureLoader(options).Load(std::move(renames));
+KnownFiles FilesOf(const Closure& closure) {
+  KnownFiles files;
+  for (const Library& library : closure.libraries) files[library.path] = library.file;
+  return files;
+}
+
+Expected<Closure> LoadLibraries(const Options& options, Renames renames, const KnownFiles& known) {
+  return ClosureLoader(options, known).Load(std::move(renames));
 }
 
 }  // namespace sold

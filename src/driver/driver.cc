@@ -98,7 +98,7 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
   session.BeginPhase("write");
   RETURN_IF_ERROR(WriteChunks(*image, out, copying, workers));
   ASSIGN_OR_RETURN(std::vector<StandIn> stand_ins, PlanStandIns(plan));
-  return Intent{export_list, closure.renames, std::move(stand_ins)};
+  return Intent{export_list, closure.renames, std::move(stand_ins), FilesOf(closure)};
 }
 
 // Does all of a merge but put its files in their places.

@@ -134,6 +134,10 @@ class ElfFile {
   std::string_view SymbolName(uint32_t index) const {
     return reinterpret_cast<const char*>(dynamic_.strings.data()) + dynamic_.symbols[index].st_name;
   }
+  void PrefetchSymbol(uint32_t index) const {
+    __builtin_prefetch(&dynamic_.symbols[index]);
+    if (!dynamic_.versym.empty()) __builtin_prefetch(&dynamic_.versym[index]);
+  }
   // `index` may be past the end.
   void PrefetchSymbolName(uint64_t index) const {
     if (index < dynamic_.symbols.size())

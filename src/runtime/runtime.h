@@ -1,8 +1,25 @@
 // SPDX-License-Identifier: 0BSD
-// What the parts of the runtime share.
+// The runtime: the code that sold puts into every output, and what its parts share.
+//
+// The loader does some things once for each file: it runs one list of constructors, protects one
+// RELRO range, and knows one name. A merged file needs them once for each member, so the runtime
+// does them, from the tables in tables.h. Say the program main needs libA, which needs libB:
+//
+//   the loader    maps the file, and fills the GOT. Its last relocation calls sold_boot.
+//   sold_boot     gives the members' pages their permissions, and relocates them (prepare.c)
+//   the loader    starts the kept libraries, and jumps to the entry point, which is sold_entry
+//   sold_entry    runs libB's constructors, then libA's, and jumps to main's own _start (start.c)
+//   libA          calls dlopen("libB.so"). Its GOT leads to sold_dlopen, which finds that name in
+//                 the tables and returns a handle of its own (dlopen.c, dlsym.c).
+//   the loader    calls the file's one destructor at exit, which is sold_stop
+//   sold_stop     runs the destructors of main, libA and libB
+//
+// In a library the loader does the relocating, and the one constructor, sold_start, does the rest.
 //
 // The runtime is one read-only, position-independent image. It has no relocations, no variables of
-// its own and no C library, since some of it runs before the file is relocated.
+// its own and no C library, since some of it runs before the file is relocated. So a table of
+// pointers, or a `static int`, will not link. All addresses in the tables are those of the file
+// before it is loaded, and At() adds the load bias.
 #pragma once
 
 #include <stdbool.h>
