@@ -7,7 +7,11 @@ find_program(SOLD_LLD NAMES ld.lld ld.lld-${LLVM_VERSION_MAJOR} REQUIRED)
 
 function(sold_embed_runtime generated)
   set(source ${PROJECT_SOURCE_DIR}/src)
-  set(flags -std=gnu11 -O2 -Wall -Wextra -ffreestanding -fno-builtin -fpie -fvisibility=hidden
+  # What every start runs comes first, so that it takes few pages.
+  set(parts prepare start names host_copies system order loaded_files disk_files homes search which
+            errors dlopen lookup plugins dlsym reports segments)
+  file(GLOB headers CONFIGURE_DEPENDS ${source}/runtime/*.h)
+  set(flags -std=gnu11 -Os -Wall -Wextra -ffreestanding -fno-builtin -fpie -fvisibility=hidden
             -fno-stack-protector -fno-jump-tables -fasynchronous-unwind-tables -mgeneral-regs-only
             -fno-strict-aliasing -I${source})
   if(SOLD_WERROR)
@@ -15,16 +19,18 @@ function(sold_embed_runtime generated)
   endif()
   foreach(target IN LISTS SOLD_TARGETS)
     set(objects)
-    foreach(part prepare order start dlopen dlsym segments)
+    foreach(part IN LISTS parts)
       set(object ${CMAKE_CURRENT_BINARY_DIR}/runtime-${target}-${part}.o)
+      # Only the loops that relocate a whole program are worth more code.
+      set(speed $<$<STREQUAL:${part},prepare>:-O2>)
       add_custom_command(
         OUTPUT ${object}
-        COMMAND ${SOLD_CLANG} --target=${target}-linux-gnu ${flags} ${SOLD_RUNTIME_FLAGS_${target}}
+        COMMAND ${SOLD_CLANG} --target=${target}-linux-gnu ${flags} ${speed} ${SOLD_RUNTIME_FLAGS_${target}}
                 "-DSOLD_TARGET_HEADER=\"target/runtime_${target}.h\""
                 -c ${source}/runtime/${part}.c -o ${object}
-        DEPENDS ${source}/runtime/${part}.c ${source}/runtime/runtime.h ${source}/runtime/tables.h
+        DEPENDS ${source}/runtime/${part}.c ${headers}
                 ${source}/target/runtime_${target}.h
-        VERBATIM)
+        COMMAND_EXPAND_LISTS VERBATIM)
       list(APPEND objects ${object})
     endforeach()
     set(image ${CMAKE_CURRENT_BINARY_DIR}/runtime-${target}.bin)

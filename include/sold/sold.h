@@ -55,6 +55,10 @@ struct Options {
 
   bool fatal_warnings = false;
   unsigned threads = 0;  // 0: one per core
+
+  // Plugins. New fields go last, so that a list of initialisers keeps its meaning.
+  std::vector<std::string> add_plugin_dirs;
+  bool no_member_names = false;
 };
 
 struct Result {

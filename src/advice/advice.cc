@@ -3,7 +3,7 @@
 
 namespace sold {
 
-Error Advise(const Findings& findings, Warnings& warnings) {
+Error Advise(const Findings& findings, Warnings& warnings, Notes& notes) {
   ASSIGN_OR_RETURN(const std::vector<const Reference*> undefined, FindUndefined(findings));
   RETURN_IF_ERROR(CheckUndefined(findings, undefined, warnings));
   RETURN_IF_ERROR(CheckLoaderWouldAccept(findings, undefined, warnings));
@@ -15,7 +15,9 @@ Error Advise(const Findings& findings, Warnings& warnings) {
   WarnOfLostMarks(findings, warnings);
   WarnOfStaticTls(findings, warnings);
   WarnOfStandIns(findings, warnings);
-  SuggestPlugins(findings.options, findings.closure, warnings);
+  WarnOfPlugins(findings, warnings);
+  NoteRootThatLooksBesideItself(findings, notes);
+  SuggestPlugins(findings.options, findings.closure, warnings, notes);
   return Ok();
 }
 

@@ -15,6 +15,6 @@ struct Findings {
 };
 
 // Fails for --no-undefined, and for a set that the loader would reject.
-Error Advise(const Findings& findings, Warnings& warnings);
+Error Advise(const Findings& findings, Warnings& warnings, Notes& notes);
 
 }  // namespace sold

@@ -15,7 +15,16 @@ SymbolRef WinnerAfterMerge(const Findings& findings, const Reference& reference)
   const Query query = {index.VersionOf(reference.symbol), reference.use};
   const SymbolRef own = SymbolicWinner(index, findings.model.rules,
                                        findings.closure[reference.symbol.library], name, query);
-  return own ? own : findings.bindings.exports.Lookup(index, name, query);
+  const SymbolRef global = own ? own : findings.bindings.exports.Lookup(index, name, query);
+  const Library& user = findings.closure[reference.symbol.library];
+  if (global || !findings.bindings.plugins.Defers(user)) return global;
+  // The runtime opens a plugin's kept libraries, which then see none of that plugin's members.
+  llvm::SmallVector<Definition> kept;
+  llvm::copy_if(index.Definitions(name), std::back_inserter(kept),
+                [](const Definition& one) { return !one.in_member; });
+  return reference.rule == Rule::kPluginScope && !InMember(findings.closure, reference.winner)
+             ? reference.winner
+             : Winner(kept, query);
 }
 
 bool IsAsGoodAsBefore(const Findings& findings, const Reference& reference, SymbolRef now) {
@@ -29,6 +38,10 @@ bool IsAsGoodAsBefore(const Findings& findings, const Reference& reference, Symb
     return true;
   }
   if (!now) return false;
+  // A plugin takes the kept library's instance.
+  if (reference.rule == Rule::kUnique &&
+      findings.bindings.plugins.Defers(findings.closure[reference.winner.library]))
+    return true;
   // C++ has many equal copies of an inline function.
   if (SymbolOf(findings.closure, reference.winner).getBinding() == STB_WEAK &&
       StartsWith(index.Name(name), "_Z"))

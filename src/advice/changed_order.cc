@@ -18,6 +18,7 @@ void WarnOfKeptUsersOfMembers(const Findings& findings, Warnings& warnings) {
     const Library& member = closure[reference.winner.library];
     if (findings.bindings.start_order.StartsBefore(user.id, member.id) ||
         FamilyOf(user.name) != nullptr ||
+        (findings.bindings.plugins.Defers(user) && member.loaded_at_start()) ||
         !IsStrongDefinition(SymbolOf(closure, reference.winner)) || !told.insert(user.id).second) {
       continue;
     }

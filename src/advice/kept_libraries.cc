@@ -1,4 +1,6 @@
 // Kept libraries that are found elsewhere, are loaded sooner, or see something else than before.
+#include <map>
+
 #include "advice/topics.h"
 #include "closure/identity.h"
 #include "closure/kept.h"
@@ -24,6 +26,74 @@ void WarnOfOtherFiles(const Findings& findings, Warnings& warnings) {
   }
 }
 
+// DT_RPATH comes before LD_LIBRARY_PATH and DT_RUNPATH after it, and one file has only one of them.
+void WarnOfChangedPrecedence(const Findings& findings, Warnings& warnings) {
+  if (findings.options.override_runpath || !findings.model.rules.has_two_kinds_of_run_path) return;
+  const bool now_first = findings.bindings.run_path.inherited;
+  for (const LibraryId id : findings.bindings.needed) {
+    const Library& kept = findings.closure[id];
+    if (kept.place.source != (now_first ? Place::kRunpath : Place::kRpath) ||
+        IsPartOfLibc(kept.name))
+      continue;
+    warnings.push_back(Cat(
+        "LD_LIBRARY_PATH can ", now_first ? "no longer" : "now", " override the kept ", kept.name,
+        Detail("cause", "it was found in ", kept.place.Describe(), ", and the output has a ",
+               now_first ? "DT_RPATH" : "DT_RUNPATH"),
+        Detail("hint",
+               "link the inputs with one kind of run path, or accept this by giving --runpath")));
+  }
+}
+
+bool IsSanitizer(const Library& library) {
+  return Contains(library.name, "san.") || Contains(library.name, "san-");
+}
+
+// A wrapper finds the real function with dlsym(RTLD_NEXT), in the files after its own. The members
+// are now before it.
+void WarnOfStrandedWrappers(const Findings& findings, Warnings& warnings) {
+  const Closure& closure = findings.closure;
+  const SymbolIndex& index = findings.bindings.index;
+  for (const Library& kept : closure.libraries) {
+    if (kept.is_member() || !kept.file || !kept.loaded_at_start() ||
+        (FamilyOf(kept.name) != nullptr && !IsSanitizer(kept)) ||
+        !(kept.file->Imports("dlsym") || kept.file->Imports("dlvsym"))) {
+      continue;
+    }
+    std::map<LibraryId, std::vector<std::string>> wrapped;
+    for (uint32_t i = kept.dynamic().hashed.begin; i < kept.dynamic().hashed.end; ++i) {
+      const SymbolRef symbol = {kept.id, i};
+      const std::string_view name = index.Name(symbol);
+      if (!IsFunction(SymbolOf(closure, symbol)) || StartsWithAny(name, {"_Z", "_init", "_fini"}))
+        continue;
+      const auto is_own = [&](const Definition& one) { return one.symbol.library == kept.id; };
+      const ArrayRef<Definition> after =
+          index.GlobalDefinitions(index.NameOf(symbol)).drop_until(is_own).drop_while(is_own);
+      if (!after.empty() && after[0].in_member) AppendOnce(wrapped[after[0].symbol.library], name);
+    }
+    for (const auto& [member, names] : wrapped) {
+      warnings.push_back(
+          Cat("the kept ", kept.name, " seems to wrap functions of ", closure[member].name,
+              ", and RTLD_NEXT will no longer find those", Detail("symbols", JoinSome(names, 5)),
+              Detail("hint", "keep that library outside too, with -e ", closure[member].name)));
+    }
+  }
+}
+
+// glibc opens its unwinder by name. Two copies of it cannot unwind one stack.
+void WarnOfSecondUnwinder(const Findings& findings, Warnings& warnings) {
+  const Library* unwinder = findings.closure.Named("libgcc_s.so.1");
+  if (unwinder == nullptr || !unwinder->is_member() || unwinder->is_root() ||
+      !findings.model.rules.has_list_of_names ||
+      !findings.bindings.public_members.loader_names[unwinder->id].empty()) {
+    return;
+  }
+  warnings.push_back(
+      "libgcc_s.so.1 is merged, and glibc will load a second one for pthread_exit and "
+      "pthread_cancel" +
+      Detail("effect", "those may end the process") +
+      Detail("hint", "leave it outside, or export it and do without --no-member-names"));
+}
+
 void WarnOfPluginsNeeds(const Findings& findings, Warnings& warnings) {
   for (const LibraryId id : findings.bindings.needed) {
     const Library& library = findings.closure[id];
@@ -38,8 +108,7 @@ void WarnOfPluginsNeeds(const Findings& findings, Warnings& warnings) {
 
 // Unwinders call dl_iterate_phdr too, but only for the unwind index; drivers, for their own notes.
 bool MayScanMemory(const Library& library) {
-  const bool known = Contains(library.name, "san.") || Contains(library.name, "san-") ||
-                     StartsWith(library.name, "libgc.");
+  const bool known = IsSanitizer(library) || StartsWith(library.name, "libgc.");
   const bool kept_by_user = FamilyOf(library.name) == nullptr && !library.kept_for_another;
   return (known || kept_by_user) && !StartsWith(library.name, "libunwind") &&
          library.file->Imports("dl_iterate_phdr");
@@ -65,6 +134,9 @@ void WarnOfMisledCollectors(const Findings& findings, Warnings& warnings) {
 
 void WarnOfKeptLibraries(const Findings& findings, Warnings& warnings) {
   WarnOfOtherFiles(findings, warnings);
+  WarnOfChangedPrecedence(findings, warnings);
+  WarnOfStrandedWrappers(findings, warnings);
+  WarnOfSecondUnwinder(findings, warnings);
   WarnOfPluginsNeeds(findings, warnings);
   WarnOfMisledCollectors(findings, warnings);
 }

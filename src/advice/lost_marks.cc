@@ -88,7 +88,8 @@ void WarnOfSpreadingMark(const Closure& closure, Warnings& warnings) {
 // One member's request for an executable stack is now the whole file's.
 void WarnOfExecutableStack(const Findings& findings, Warnings& warnings) {
   const std::vector<std::string> names = NamesOf(findings.closure, [&](const Library& library) {
-    return library.is_member() && findings.closure.target->WantsExecutableStack(*library.file);
+    return library.is_member() && library.loaded_at_start() &&
+           findings.closure.target->WantsExecutableStack(*library.file);
   });
   if (names.empty()) return;
   warnings.push_back(Cat(

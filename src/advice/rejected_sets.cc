@@ -53,7 +53,10 @@ Error CheckSuppliers(const Closure& closure, const Bindings& bindings,
   std::map<std::pair<LibraryId, LibraryId>, Lack> lacks;  // by supplier and user
   for (const Reference* reference : undefined) {
     const Library* supplier = SupplierOf(closure, reference->symbol);
-    if (supplier == nullptr || !supplier->is_member()) continue;
+    // For a plugin, it is only its dlopen that fails, as before.
+    if (supplier == nullptr || !supplier->is_member() ||
+        bindings.plugins.Defers(closure[reference->symbol.library]))
+      continue;
     Lack& lack = lacks[{supplier->id, reference->symbol.library}];
     lack.symbols.push_back(bindings.index.Describe(reference->symbol));
     lack.stops_loading |= !reference->lazy;

@@ -5,6 +5,10 @@ namespace sold {
 
 void WarnOfStandIns(const Findings& findings, Warnings& warnings) {
   if (findings.options.stub_dir.empty()) return;
+  const auto has_stand_in = [](const Library& member) {
+    return !member.is_root() && member.loaded_at_start();
+  };
+  if (llvm::none_of(findings.closure.members(), has_stand_in)) return;
   if (!findings.bindings.export_rule.all_of_others) {
     warnings.push_back("--stub-dir's stand-ins lead only to symbols that are exported" +
                        Detail("hint", "use --export=all"));

@@ -20,6 +20,8 @@ void WarnOfLostData(const Findings& findings, Warnings& warnings);
 void WarnOfLostMarks(const Findings& findings, Warnings& warnings);
 void WarnOfStaticTls(const Findings& findings, Warnings& warnings);
 void WarnOfStandIns(const Findings& findings, Warnings& warnings);
+void WarnOfPlugins(const Findings& findings, Warnings& warnings);
+void NoteRootThatLooksBesideItself(const Findings& findings, Notes& notes);
 
 // The names of the installed libraries that pass `test`.
 template <typename Test>

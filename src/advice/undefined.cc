@@ -32,8 +32,8 @@ Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefi
     const Library& library = closure[reference.symbol.library];
     const NameId name = index.NameOf(reference.symbol);
     // Another plugin's definition would have been there after a dlopen with RTLD_GLOBAL.
-    const bool matters_to_plugin =
-        !library.loaded_at_start() && (!reference.lazy || !index.Definitions(name).empty());
+    const bool matters_to_plugin = !library.loaded_at_start() && !bindings.plugins.deferred &&
+                                   (!reference.lazy || !index.Definitions(name).empty());
     if (!options.no_undefined && !matters_to_plugin) continue;
     const std::string symbol = index.Describe(reference.symbol);
     AppendOnce(needers[symbol], library.name);

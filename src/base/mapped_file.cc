@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/xxhash.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -56,6 +57,11 @@ Expected<std::unique_ptr<MappedFile>> MappedFile::Open(const std::string& path) 
 
 MappedFile::~MappedFile() {
   if (mapped_) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
+}
+
+uint64_t MappedFile::Digest() const {
+  std::call_once(digested_, [&] { digest_ = llvm::xxHash64(bytes_); });
+  return digest_;
 }
 
 int MappedFile::Reopen() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -44,6 +45,9 @@ class MappedFile {
   Inode inode() const { return stamp_.inode; }
   unsigned mode() const { return mode_; }  // with the set-id bits
 
+  // xxHash64 of the bytes. It is worked out once.
+  uint64_t Digest() const;
+
   // A new descriptor, or -1 if the path no longer leads here. Holding one for each file would
   // exhaust the process's limit on a large closure.
   int Reopen() const;
@@ -54,6 +58,8 @@ class MappedFile {
   FileStamp stamp_;
   unsigned mode_ = 0644;
   bool mapped_ = false;
+  mutable std::once_flag digested_;
+  mutable uint64_t digest_ = 0;
 };
 
 }  // namespace sold

@@ -1,5 +1,6 @@
 #include "base/path.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/text.h"
@@ -53,6 +54,17 @@ std::vector<std::string> FileNamesIn(const std::string& folder) {
     names.push_back(at->path().filename());
   }
   return names;
+}
+
+Expected<std::vector<std::string>> PathsUnder(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end;
+       at.increment(error))
+    paths.push_back(at->path());
+  if (error) return Fail("cannot list: ", error.message());
+  std::sort(paths.begin(), paths.end());
+  return paths;
 }
 
 std::string RelativePath(const std::string& to, const std::string& from) {

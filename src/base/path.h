@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
+
 namespace sold {
 
 // These look only at the text.
@@ -27,6 +29,8 @@ std::string RealEntry(const std::string& path);
 std::optional<std::string> ReadLink(const std::string& path);
 // Empty for a folder that cannot be read.
 std::vector<std::string> FileNamesIn(const std::string& folder);
+// All that is in and under a folder, sorted. Links to folders are not followed.
+Expected<std::vector<std::string>> PathsUnder(const std::string& folder);
 
 // Follows the links within `sysroot`, a real path, as a process with that root folder would,
 // however `path` leads there. A path that meets no such link is returned as it is.

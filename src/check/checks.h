@@ -28,6 +28,16 @@ Error CheckUnwind(const Subject& subject, Accounted& accounted);
 Error CheckPages(const Subject& subject);
 // Constructors, destructors and their order, and what dlopen and dlsym answer.
 Error CheckRuntimeTables(const Models& models, Workers& workers, Accounted& accounted);
+// The names that the loader learns, and which members give way to a host's copy.
+Error CheckPublicMembers(const Models& models);
+// Whether the flags leave all of a member's symbols exported, under their own names.
+bool IsPublic(const Models& models, const Library& member);
+// What dladdr and dl_iterate_phdr say of each member, and where its dlopen searches.
+Error CheckIdentities(const Models& models);
+// That the manifest's homes and run paths are those of the files that the search has found.
+Error CheckHomes(const Subject& subject);
+// The plugins' marks, their unique symbols, and the lazy calls that wait for them.
+Error CheckPlugins(const Models& models);
 // That all the rest of the file is zeros.
 Error CheckPadding(const Subject& subject, const Accounted& accounted);
 

@@ -7,6 +7,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "check/plugins.h"
 #include "check/region.h"
 #include "elf/dynamic.h"
 
@@ -115,15 +116,23 @@ class MemberData {
     if (kind == RelocKind::kUnknown)
       return Fail(subject_.closure[id_].path, " has an unknown relocation");
     Value value = before_.Of(id_, rela, in_plt);
+    bool is_deferred = subject_.Defers(subject_.closure[id_]) && value.overridable;
     if (value.base >= Value::kKept) {
       const Found winner = before_.process().Binding(id_, rela, kind);
       if (const auto wrapper =
               shared_.models.wrappers.For(id_, rela.getSymbol(), LookupFor(kind), winner)) {
         value = AddressValue(subject_, subject_.Mark(*wrapper) + value.offset);
+        is_deferred = false;
       }
     }
     if (kind == RelocKind::kTlsModule && value.base == Value::kTls) {
       tls_modules_.emplace_back(rela.r_offset, before_.process().Binding(id_, rela, kind).library);
+    }
+    // Threads copy the TLS image before any plugin is opened, so its words are bound at merge time.
+    if (is_deferred && tls_source_.Contains(rela.r_offset)) {
+      value.overridable = false;
+    } else if (is_deferred) {
+      value = DeferredValue(shared_.models, id_, rela, in_plt);
     }
     if (value.overridable && FlagBinds(rela, kind)) value.overridable = false;
     const auto may_be_bound = [&] { return MayBeBound(rela, kind); };

@@ -66,7 +66,7 @@ bool ShouldNeverUnload(const Models& models) {
   const Subject& subject = models.subject;
   if (subject.closure.is_program() || !subject.is_glibc() ||
       llvm::none_of(subject.closure.members(), [&](const Library& member) {
-        return BindsToOwnUniqueSymbol(models.before, member.id);
+        return !subject.Defers(member) && BindsToOwnUniqueSymbol(models.before, member.id);
       })) {
     return false;
   }
@@ -98,6 +98,7 @@ Error CheckFlags(const Models& models) {
   for (const Library& member : closure.members()) {
     const DynamicTables& own = member.dynamic();
     flags |= own.flags & DF_STATIC_TLS;
+    if (subject.Defers(member)) continue;
     flags_1 |=
         own.flags_1 & (DF_1_NODELETE | (member.loaded_at_start() ? uint64_t{DF_1_NOOPEN} : 0));
     all_bind_now &= (own.flags & DF_BIND_NOW) != 0;
@@ -179,6 +180,7 @@ Error CheckNeeded(const Models& models) {
     }
   }
   for (const Library& member : closure.members()) {
+    if (subject.Defers(member)) continue;
     for (const LibraryId need : member.needs) {
       if (closure[need].is_member() || std::binary_search(listed.begin(), listed.end(), need))
         continue;
@@ -202,7 +204,9 @@ Error CheckVersionDefinitions(const Subject& subject) {
     if (index != 1) defined.insert(version.name);
   }
   for (const Library& member : subject.closure.members()) {
-    if (!member.is_root() && subject.manifest.options.exports != "all") break;
+    if (!member.is_root() && subject.manifest.options.exports != "all" &&
+        subject.claims[member.id]->loader_names.empty())
+      continue;
     for (const VersionDefinition& version : member.dynamic().version_definitions) {
       if ((version.flags & VER_FLG_BASE) != 0 || defined.contains(version.name) ||
           version.name == "SOLD_BASE")
@@ -230,6 +234,7 @@ Error CheckVersionNeeds(const Subject& subject) {
   RETURN_IF_ERROR(
       Compare("DT_VERNEEDNUM", files.size(), subject.merged->Tag(DT_VERNEEDNUM).value_or(0)));
   for (const Library& member : subject.closure.members()) {
+    if (subject.Defers(member)) continue;
     for (const VersionNeed& need : member.dynamic().version_needs) {
       const Library* library = subject.closure.Named(need.file);
       if (library == nullptr || library->is_member()) continue;

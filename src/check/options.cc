@@ -65,6 +65,7 @@ Error CheckManifestOptions(const Subject& subject, const Options& options, const
   }
   if (stored.bind_functions != options.bind_functions) return Ignored("--bind-functions");
   if (stored.fixed_address != options.fixed_address) return Ignored("--fixed-address");
+  if (stored.no_member_names != options.no_member_names) return Ignored("--no-member-names");
   for (const ManifestMember& member : subject.manifest.members) {
     if (member.starts == StartsWithAny(member.name, options.exclude_from_init))
       return Ignored("--exclude-from-init");

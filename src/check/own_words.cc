@@ -2,6 +2,7 @@
 // the runtime, gives the runtime one of its imports, or is a slot that feeds a member's word.
 #include <llvm/ADT/STLExtras.h>
 
+#include "check/plugins.h"
 #include "check/region.h"
 
 namespace sold::check {
@@ -19,6 +20,7 @@ class OwnWordChecker {
   Error Check() {
     RETURN_IF_ERROR(CheckWaysIntoRuntime());
     RETURN_IF_ERROR(CheckRuntimeImports());
+    RETURN_IF_ERROR(CheckWitnesses());
     return CheckNothingElseIsWritten();
   }
 
@@ -48,13 +50,21 @@ class OwnWordChecker {
   }
 
   bool RuntimeUses(SoldImport import) const {
-    if (import == kSoldRealIteratePhdr) return shared_.models.wrappers.wraps_iterate_phdr();
-    const bool refreshes_tls = !subject_.runtime.thread_words.empty();
-    return shared_.models.wrappers.wraps_dlopen() ||
-           (refreshes_tls && (import == kSoldRealTlsGetAddr || import == kSoldTlsModule));
+    const RuntimeView& runtime = subject_.runtime;
+    const Wrappers& wrappers = shared_.models.wrappers;
+    if (PlaceOf(import) == 0) return false;
+    if (import == kSoldDebugRecord) return !runtime.loader_names.empty();
+    if (import == kSoldRealIteratePhdr &&
+        (wrappers.wraps_iterate_phdr() || subject_.manifest.format == 1))
+      return wrappers.wraps_iterate_phdr();
+    const bool for_tls = import == kSoldRealTlsGetAddr || import == kSoldTlsModule;
+    const bool for_witnesses =
+        import == kSoldRealDlopen || import == kSoldRealDlclose || import == kSoldRealIteratePhdr;
+    return wrappers.wraps_calls() || (for_tls && !runtime.thread_words.empty()) ||
+           (for_witnesses && !runtime.witnesses.empty());
   }
 
-  uint64_t PlaceOf(int import) const { return subject_.runtime.imports.begin + import * kWord; }
+  uint64_t PlaceOf(int import) const { return subject_.runtime.import_places[import]; }
 
   Error CheckRuntimeImports() {
     for (int i = 0; i < kSoldTlsModule; ++i) {
@@ -69,8 +79,27 @@ class OwnWordChecker {
                        Describe(subject_, value));
       }
     }
+    if (PluginsNeedStaticTls(shared_.models))
+      RETURN_IF_ERROR(Expect(PlaceOf(kSoldTlsStatic), {Value::kTls, RelocKind::kTlsStatic}));
     if (!RuntimeUses(kSoldTlsModule) || merged_.Find(PT_TLS) == nullptr) return Ok();
     return Expect(PlaceOf(kSoldTlsModule), {Value::kTls, RelocKind::kTlsModule});
+  }
+
+  // A witness has to be a lookup that ends in its own member, unless a host has that too.
+  Error CheckWitnesses() {
+    for (const SoldWitness& witness : subject_.runtime.witnesses) {
+      explained_.push_back(witness.slot);
+      Value value;
+      if (const Write* write = shared_.writes.Outside(witness.slot)) {
+        ASSIGN_OR_RETURN(value, shared_.writes.Evaluate(*write));
+      }
+      if (value.base != Value::kImage || !value.overridable || value.lazy ||
+          subject_.MemberAt(value.offset) != subject_.MemberNumbered(witness.library)) {
+        return Differs(Cat("the witness of ", subject_.String(witness.name), " is wrong"),
+                       "one of its exports", Describe(subject_, value));
+      }
+    }
+    return Ok();
   }
 
   // The members' TLS images lie out here too, but are checked with their members.

@@ -146,6 +146,23 @@ Error CheckMuslHeap(const Subject& subject, const PageMap& started, uint64_t pag
   return Ok();
 }
 
+// A plugin may never be opened, so its calls must do nothing that another member relies on. They
+// may close the gap before it.
+Error ProtectPlugins(const Subject& subject, ArrayRef<SoldProtection> PluginTables::*calls,
+                     uint64_t page, PageMap& map) {
+  for (const Library& member : subject.closure.members()) {
+    const Range own = subject.claims[member.id]->addresses.Outward(page);
+    for (const SoldProtection& call : subject.plugin_tables[member.id].*calls) {
+      if (call.protection != PROT_NONE && !own.Contains(call.begin, call.end - call.begin)) {
+        return Fail("opening ", member.name, " would change the pages at ",
+                    subject.Describe(call.begin));
+      }
+    }
+    RETURN_IF_ERROR(Protect(subject, subject.plugin_tables[member.id].*calls, page, map));
+  }
+  return Ok();
+}
+
 Error CheckWithPageSize(const Subject& subject, uint64_t page) {
   const ElfFile& merged = *subject.merged;
   PageMap prepared(merged.loads(), page);
@@ -153,14 +170,18 @@ Error CheckWithPageSize(const Subject& subject, uint64_t page) {
   PageMap started = prepared;
   RETURN_IF_ERROR(Protect(subject, subject.runtime.seals, page, started));
   started.Seal(merged.RangeOf(PT_GNU_RELRO), page);
+  RETURN_IF_ERROR(ProtectPlugins(subject, &PluginTables::protections, page, started));
+  const PageMap opening = started;
+  RETURN_IF_ERROR(ProtectPlugins(subject, &PluginTables::seals, page, started));
   const ArrayRef<Phdr> truth = subject.runtime.segments;
   const PageMap shown(truth.empty() ? merged.loads() : truth, page);
 
   for (const Library& member : subject.closure.members()) {
     const ElfFile& file = *member.file;
     PageMap expected(file.loads(), page, subject.Bias(member.id));
-    RETURN_IF_ERROR(
-        CompareMember(subject, member.id, expected, prepared, page, "while it is relocated"));
+    RETURN_IF_ERROR(CompareMember(subject, member.id, expected,
+                                  subject.Defers(member) ? opening : prepared, page,
+                                  "while it is relocated"));
     if (!member.is_root() || subject.closure.earlier_merge.true_segments.empty())
       RETURN_IF_ERROR(
           CompareMember(subject, member.id, expected, shown, page, "as dl_iterate_phdr shows it"));

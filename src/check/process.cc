@@ -70,7 +70,16 @@ Expected<std::unique_ptr<Process>> Process::Merged(const Subject& subject, Worke
     needs[kMergedFile].push_back(library->id);
   }
   auto process = std::make_unique<Process>(subject);
-  process->order_ = SimulateLoading(subject.closure, std::move(needs), {});
+  // The runtime opens the kept libraries of plugins one by one.
+  std::vector<LibraryId> opened_later;
+  for (const Library& member : subject.closure.members()) {
+    for (const LibraryId need : member.needs) {
+      const Library& kept = subject.closure[need];
+      if (subject.Defers(kept) && !kept.is_member() && !llvm::is_contained(opened_later, need))
+        opened_later.push_back(need);
+    }
+  }
+  process->order_ = SimulateLoading(subject.closure, std::move(needs), opened_later);
   process->Load(files, /*renamed=*/false, workers);
   return process;
 }

@@ -7,6 +7,7 @@
 
 #include "base/path.h"
 #include "check/checks.h"
+#include "check/plugins.h"
 
 namespace sold::check {
 namespace {
@@ -49,12 +50,12 @@ class TableChecker {
 
   Error Check(Workers& workers, Accounted& accounted) {
     RETURN_IF_ERROR(CheckRecord(accounted));
-    RETURN_IF_ERROR(MatchLibraries());
+    MatchLibraries();
     RETURN_IF_ERROR(CheckStartOrder());
     RETURN_IF_ERROR(CheckTrueSegments());
-    wraps_ = models_.wrappers.wraps_dlopen();
-    if (wraps_ == tables_.strings.empty())
-      return Fail("the runtime's tables for dlopen are ", wraps_ ? "missing" : "not needed");
+    wraps_ = models_.wrappers.wraps_calls();
+    if (!models_.wrappers.needs_symbols() && !tables_.symbols.empty())
+      return Fail("the runtime's tables for dlsym are not needed");
     return workers.ForEach(tables_.libraries.size(),
                            [&](size_t number) { return CheckLibrary(number); });
   }
@@ -72,22 +73,10 @@ class TableChecker {
   }
 
   // The kept libraries here may need other things than those at the merge did, so they go by name.
-  Error MatchLibraries() {
-    const Manifest& manifest = subject_.manifest;
-    RETURN_IF_ERROR(Compare("the runtime's count of libraries",
-                            manifest.members.size() + manifest.kept.size(),
-                            tables_.libraries.size()));
-    size_t members = 0;
-    size_t kept = 0;
-    for (const SoldLibrary& entry : tables_.libraries) {
-      const bool member = (entry.flags & kSoldMember) != 0;
-      if (member ? members == manifest.members.size() : kept == manifest.kept.size())
-        return Fail("the runtime's list of libraries is wrong");
-      const Library* library = member ? closure_.member_list[members++]
-                                      : KeptLibraryNamed(subject_, manifest.kept[kept++]);
-      library_of_.push_back(library);
-    }
-    return Ok();
+  void MatchLibraries() {
+    auto kept = subject_.manifest.kept.begin();
+    for (const LibraryId id : subject_.members_by_number)
+      library_of_.push_back(id.has_value() ? &closure_[id] : KeptLibraryNamed(subject_, *kept++));
   }
 
   std::string NameOf(uint32_t number) const {
@@ -162,9 +151,10 @@ class TableChecker {
     }
     RETURN_IF_ERROR(CheckNames(*library, entry));
     RETURN_IF_ERROR(CheckNeeds(*library, tables_.needs.slice(entry.first_need, entry.need_count)));
-    return library->file ? CheckSymbols(*library, tables_.symbols.slice(entry.first_symbol,
-                                                                        entry.symbol_count))
-                         : Ok();
+    return library->file && models_.wrappers.needs_symbols()
+               ? CheckSymbols(*library,
+                              tables_.symbols.slice(entry.first_symbol, entry.symbol_count))
+               : Ok();
   }
 
   Error CheckNames(const Library& library, const SoldLibrary& entry) const {
@@ -227,17 +217,22 @@ class TableChecker {
   bool Describes(const SoldSymbol& entry, const Library& library, uint32_t index) const {
     const Process& process = models_.before.process();
     const char* name = process.NameText(library.id, index);
-    const uint16_t flags =
+    uint16_t flags =
         (library.file->IsHiddenVersion(index) ? kSoldHiddenVersion : 0) |
         (library.dynamic().versym.empty() ? kSoldAnyVersion : 0) |
         (library.is_member() && subject_.ShouldExport(library.id, name) ? kSoldExported : 0);
     const std::string_view version = process.Version(library.id, index);
-    const std::string_view stored =
-        TextOf(tables_.strings).substr(std::min<size_t>(entry.version, tables_.strings.size()));
     const bool has_version =
-        version.empty() ? entry.version == 0 : stored.substr(0, stored.find('\0')) == version;
+        version.empty() ? entry.version == 0 : subject_.String(entry.version) == version;
+    if (subject_.manifest.format > 1 && subject_.is_glibc() &&
+        library.file->VersionIndex(index) == kFirstVersionIndex)
+      flags |= kSoldFirstVersion;
     const bool unique = library.dynamic().symbols[index].getBinding() == STB_GNU_UNIQUE;
-    const Found instance = unique ? process.UniqueInstance(name) : Found();
+    const bool unsettled = unique && IsUnsettled(models_, {library.id, index});
+    if (unsettled &&
+        std::binary_search(tables_.unique_names.begin(), tables_.unique_names.end(), entry.hash))
+      flags |= kSoldUnique;
+    const Found instance = unique && !unsettled ? process.UniqueInstance(name) : Found();
     return entry.flags == flags && has_version &&
            Matches(entry, instance ? instance : Found(library.id, index));
   }

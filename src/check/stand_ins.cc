@@ -3,7 +3,9 @@
 
 #include "base/path.h"
 #include "check/checks.h"
+#include "closure/search.h"
 #include "elf/dynamic.h"
+#include "elf/notes.h"
 
 namespace sold::check {
 namespace {
@@ -11,7 +13,20 @@ namespace {
 // Where the merged file is, or will be once it is installed.
 std::string PlaceOfOutput(const Options& options) { return RealEntry(options.output_file); }
 
-// The members that outside files can name. The output answers to the root's name, and to its own.
+// Where a plugin lay, with the stand-ins' folder in place of the root's. The way leaves that folder
+// only as far as its names are those of the root's.
+std::string PlaceOfPlugin(const Closure& closure, const Library& plugin, std::string folder) {
+  const std::string path =
+      JoinPath(RealPath(closure.search->Resolve(plugin.origin)), FileName(plugin.path));
+  std::string from = RealPath(closure.search->Resolve(closure.root().origin));
+  for (; !IsWithin(path, from); from = FolderOf(from)) {
+    if (FileName(from) == FileName(folder)) folder = FolderOf(folder);
+  }
+  return JoinPath(folder, RelativePath(path, from));
+}
+
+// The members that outside files can name, and plugins. The output answers to the root's name, and
+// to its own.
 std::map<std::string, const Library*> MembersByStandIn(const Subject& subject,
                                                        const Options& options) {
   std::map<std::string, const Library*> members;
@@ -19,9 +34,15 @@ std::map<std::string, const Library*> MembersByStandIn(const Subject& subject,
   for (const Library& member : subject.closure.members()) {
     if (!member.is_root() && member.loaded_at_start())
       members[JoinPath(RealPath(options.stub_dir), member.name)] = &member;
+    if (!member.loaded_at_start() && !member.asked_for_by.empty() && subject.manifest.format > 1)
+      members[PlaceOfPlugin(subject.closure, member, RealPath(options.stub_dir))] = &member;
   }
   members.erase(PlaceOfOutput(options));
   return members;
+}
+
+bool NeedsStubLibrary(const Subject& subject, const Library& member) {
+  return subject.closure.is_program() || !member.loaded_at_start();
 }
 
 Error CheckLink(const Options& options, const StandIn& stand_in) {
@@ -45,6 +66,11 @@ Error CheckStubLibrary(const Subject& subject, const Library& member, const Stan
   if (file->header().e_machine != subject.merged->header().e_machine || file->is_program() ||
       stack == nullptr || (stack->p_flags & PF_X) != 0 || !stub.hashed.empty()) {
     return Fail("it is not an empty library for this machine");
+  }
+  if (!member.loaded_at_start()) {
+    const bool is_inert =
+        stub.soname.empty() && stub.needed.empty() && FindNote(*file, kNoteOwner, kStubNoteType);
+    return is_inert ? Ok() : Fail("the runtime would not take it for a plugin's");
   }
   if (stub.soname != member.name) return Differs("its soname is wrong", member.name, stub.soname);
   if (subject.is_glibc() && stub.needed != std::vector{subject.merged->dynamic().soname})
@@ -77,7 +103,7 @@ std::vector<StandIn> ReadStandIns(const Subject& subject, const Options& options
     }
     const std::string target = ReadLink(path).value_or("");
     stand_ins.push_back(
-        {path, target, subject.closure.is_program() ? (*file)->bytes().vec() : Buffer()});
+        {path, target, NeedsStubLibrary(subject, *member) ? (*file)->bytes().vec() : Buffer()});
   }
   return stand_ins;
 }
@@ -88,7 +114,7 @@ Error CheckStandIns(const Subject& subject, const Options& options, ArrayRef<Sta
     const auto member = waiting.find(stand_in.path);
     if (member == waiting.end()) return Fail(stand_in.path, " stands in for no member");
     RETURN_IF_ERROR(About("the stand-in " + stand_in.path,
-                          subject.closure.is_program()
+                          NeedsStubLibrary(subject, *member->second)
                               ? CheckStubLibrary(subject, *member->second, stand_in)
                               : CheckLink(options, stand_in)));
     waiting.erase(member);

@@ -98,8 +98,9 @@ Error CheckSegments(const Subject& subject, Accounted& accounted) {
   bool executable_stack = false;
   for (const Library& member : subject.closure.members()) {
     const Phdr* stack = member.file->Find(PT_GNU_STACK);
-    executable_stack |= stack == nullptr ? subject.closure.target->stack_executable_by_default
-                                         : (stack->p_flags & PF_X) != 0;
+    const bool asks = stack == nullptr ? subject.closure.target->stack_executable_by_default
+                                       : (stack->p_flags & PF_X) != 0;
+    executable_stack |= asks && subject.CountsAtStart(member);
     for (const Phdr& load : member.file->loads()) {
       const uint64_t own = std::max(load.p_align, kSmallestPage);
       if (subject.Bias(member.id) % own != 0 ||
@@ -128,6 +129,10 @@ uint32_t ExpectedBits(const Subject& subject, ArrayRef<Properties> members, uint
   const PropertyRule rule = subject.closure.target->RuleFor(type);
   if (rule >= PropertyRule::kForLinkers) return 0;
   if (type == kPropertyNeeded && subject.closure.is_program()) members = members.take_front();
+  // Plugins come last.
+  const auto counts = [&](const Library& member) { return subject.CountsAtStart(member); };
+  if (rule == PropertyRule::kAny)
+    members = members.take_front(llvm::count_if(subject.closure.members(), counts));
   uint32_t bits = rule == PropertyRule::kAll ? UINT32_MAX : 0;
   for (const Properties& properties : members) {
     const auto own = properties.find(type);

@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "closure/partition.h"
+#include "closure/plugin_folders.h"
 #include "elf/notes.h"
 
 namespace sold::check {
@@ -30,7 +31,9 @@ Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored, const 
   if (add_as_stored) {
     options.add_so = WithPaths(stored.add_so, given.add_so, given.add_so_if_exists);
     options.add_so_if_exists.clear();
-    options.add_plugins = WithPaths(stored.add_plugins, given.add_plugins);
+    ASSIGN_OR_RETURN(const std::vector<std::string> in_folders, ListPluginFolders(given));
+    options.add_plugins = WithPaths(stored.add_plugins, given.add_plugins, in_folders);
+    options.add_plugin_dirs.clear();
   }
   Renames renames;
   for (size_t i = 0; i < stored.rename_from.size(); ++i) {
@@ -72,7 +75,7 @@ Error CheckInputsAreUnchanged(const Subject& subject) {
     const Bytes bytes = library->file->bytes();
     // The manifest has a digest where the sold that wrote it found no build id.
     const std::string id = claimed[i].build_id.empty() ? "" : BuildId(*library->file);
-    const std::string now = Identity(id, id.empty() ? Digest(bytes) : "", bytes.size());
+    const std::string now = Identity(id, id.empty() ? DigestOf(*library->file) : "", bytes.size());
     const std::string then = Identity(claimed[i].build_id, claimed[i].digest, claimed[i].size);
     if (now != then) {
       changes.push_back(Cat(library->path, " has changed since the merge", Detail("merged", then),
@@ -99,6 +102,21 @@ Error CheckClaims(Subject& subject) {
     end = claim.addresses.end;
   }
   return Ok();
+}
+
+Error NumberLibraries(Subject& subject) {
+  const Manifest& manifest = subject.manifest;
+  const ArrayRef<SoldLibrary> entries = subject.runtime.libraries;
+  RETURN_IF_ERROR(Compare("the runtime's count of libraries",
+                          manifest.members.size() + manifest.kept.size(), entries.size()));
+  const auto is_member = [](const SoldLibrary& entry) { return (entry.flags & kSoldMember) != 0; };
+  RETURN_IF_ERROR(Compare("the runtime's count of members", manifest.members.size(),
+                          llvm::count_if(entries, is_member)));
+  auto member = subject.closure.member_list.begin();
+  for (const SoldLibrary& entry : entries)
+    subject.members_by_number.push_back(is_member(entry) ? (*member++)->id : kNoLibrary);
+  return SplitPluginTables(subject.closure, subject.runtime, manifest.defers_plugins)
+      .moveInto(subject.plugin_tables);
 }
 
 // Another build of sold has another runtime, which only its digest can vouch for.
@@ -129,10 +147,17 @@ Error Subject::FaultOfFormat1(std::string_view effect, Error fault) const {
   return Ok();
 }
 
-bool Subject::ShouldExport(LibraryId id, const char* name) const {
+std::string_view Subject::String(uint32_t offset) const {
+  const std::string_view rest =
+      TextOf(runtime.strings).substr(std::min<size_t>(offset, runtime.strings.size()));
+  const size_t end = rest.find('\0');
+  return end != std::string_view::npos ? rest.substr(0, end) : "\n(outside the table)";
+}
+
+bool Subject::FlagsMakePublic(LibraryId id, const char* name) const {
   const std::string_view exports = manifest.options.exports;
   const Library& member = closure[id];
-  if (!member.loaded_at_start()) return false;
+
   if (exports == "all" || (exports == "root" && member.is_root())) return true;
   return !manifest.options.export_list.empty() && export_list.Matches(name);
 }
@@ -167,6 +192,7 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_
   RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
   RETURN_IF_ERROR(About(name, CheckClaims(*subject)));
   RETURN_IF_ERROR(About(name, CheckRuntimeCode(*subject, notes)));
+  RETURN_IF_ERROR(About(name, NumberLibraries(*subject)));
   return subject;
 }
 

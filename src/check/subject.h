@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "base/globs.h"
+#include "check/plugin_tables.h"
 #include "closure/loading.h"
 #include "manifest/runtime_view.h"
 #include "runtime/image.h"
@@ -22,6 +23,8 @@ struct Subject {
   Globs export_list;
   ByLibrary<const ManifestMember*> claims;  // null for a kept one
   RuntimeView runtime;
+  std::vector<LibraryId> members_by_number;  // as the runtime counts libraries; none for a kept one
+  ByLibrary<PluginTables> plugin_tables;
 
   // Format 1 was released with faults that show only under some loaders. Its files must still
   // check, so there such a fault becomes a warning; in any later format it is an error.
@@ -37,7 +40,24 @@ struct Subject {
   bool boots() const { return closure.is_program() && is_glibc(); }
   const ManifestMember& root_claim() const { return manifest.members.front(); }
   uint64_t EndOfMembers() const { return manifest.members.back().addresses.end; }
-  bool ShouldExport(LibraryId id, const char* name) const;
+  // Whether the library is relocated, or loaded, only when a plugin is opened.
+  bool Defers(const Library& library) const {
+    return manifest.defers_plugins && !library.loaded_at_start();
+  }
+  // Whether what it asks of the stack and the processor is asked at start-up.
+  bool CountsAtStart(const Library& member) const {
+    return member.loaded_at_start() || manifest.format == 1;
+  }
+  LibraryId MemberNumbered(uint32_t number) const {
+    return number < members_by_number.size() ? members_by_number[number] : kNoLibrary;
+  }
+  // One of the runtime's strings, with a zero after it. A bad offset gives one that matches no
+  // name.
+  std::string_view String(uint32_t offset) const;
+  bool FlagsMakePublic(LibraryId id, const char* name) const;
+  bool ShouldExport(LibraryId id, const char* name) const {
+    return closure[id].loaded_at_start() && FlagsMakePublic(id, name);
+  }
   // The member that an address of the output lies in.
   LibraryId MemberAt(uint64_t address) const;
   // "0x5000 (libbase.so+0x1000)"

@@ -100,8 +100,11 @@ class SymbolChecker {
   Error CheckKeptLibraries() {
     for (const Library& library : subject_.closure.libraries) {
       if (library.is_member() || !library.file) continue;
-      if (!llvm::is_contained(after_.process().global_scope(), library.id))
-        return Fail(library.name, " would no longer be loaded");
+      if (llvm::is_contained(after_.process().global_scope(), library.id) ==
+          subject_.Defers(library)) {
+        return Fail(library.name, subject_.Defers(library) ? " would be loaded before its plugin"
+                                                           : " would no longer be loaded");
+      }
       const DynamicTables& dynamic = library.dynamic();
       for (const Rela& rela : llvm::concat<const Rela>(dynamic.rela, dynamic.plt_rela)) {
         const RelocKind kind = subject_.closure.target->Kind(rela.getType());
@@ -124,8 +127,12 @@ class SymbolChecker {
   Error CheckKeptBinding(const Library& library, const Rela& rela, RelocKind kind) {
     const Found expected = before_.process().Binding(library.id, rela, kind);
     const Found found = after_.process().Binding(library.id, rela, kind);
-    // What a plugin's needs define is now there from the start; merging warns of that.
+    // What a plugin's needs define may now be there from the start; merging warns of that.
     if (!expected || (!before_.IsInside(expected) && expected.SameAs(found))) return Ok();
+    // Among what only plugins load, who wins depends on which is opened first.
+    const bool has_choice =
+        found || before_.process().Symbol({library.id, rela.getSymbol()}).getBinding() == STB_WEAK;
+    if (subject_.Defers(subject_.closure[expected.library]) && has_choice) return Ok();
     const Request request = {before_.process().Name(library.id, rela.getSymbol()),
                              before_.process().Version(library.id, rela.getSymbol()),
                              Lookup::kAddress};

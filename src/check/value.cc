@@ -150,6 +150,9 @@ std::string Describe(const Subject& subject, const Value& value) {
                  " in ", library.name, plus);
       break;
     }
+    case Value::kDeferred:
+      text = Cat("what the runtime finds for question ", Hex(value.identity), plus);
+      break;
     case Value::kUndefined:
       text = "nothing (undefined)" + plus;
       break;

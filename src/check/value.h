@@ -17,6 +17,7 @@ struct Value {
     kTls,        // the merged TLS block
     kKept,       // `identity` is a library and one of its symbols
     kUndefined,  // `identity` is a hash of the name, the version and whether it is weak
+    kDeferred,   // `identity` is a hash of what the runtime will look up; see plugins.h
   };
   Base base = kNumber;
   RelocKind kind = RelocKind::kAbsolute;  // which stands for every kind of plain address

@@ -33,6 +33,9 @@ Error RunChecks(const Subject& subject, Workers& workers) {
       [&] { return CheckSymbols(models, workers); },
       [&] { return CheckRuntimeTables(models, workers, accounted); },
       [&] { return CheckData(models, workers, accounted); },
+      [&] { return CheckPublicMembers(models); },
+      [&] { return CheckIdentities(models); },
+      [&] { return CheckPlugins(models); },
   }));
   return CheckPadding(subject, accounted);
 }
@@ -45,6 +48,7 @@ Error VerifyMerge(const Options& options, const Intent& intent, const std::strin
                    LoadSubject(options, /*add_as_stored=*/false, intent.files, path, notes));
   const std::string failure = options.output_file + " fails verification";
   RETURN_IF_ERROR(About(failure, CheckOptions(*subject, options, intent)));
+  RETURN_IF_ERROR(About(failure, CheckHomes(*subject)));
   RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
   return About(failure, CheckStandIns(*subject, options, intent.stand_ins));
 }

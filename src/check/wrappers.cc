@@ -7,14 +7,18 @@ Wrappers::Wrappers(const Subject& subject, const Process& unmerged)
   for (const Library& member : subject.closure.members()) {
     unmerged.AnyBinding(member.id, [&](uint32_t symbol, Lookup lookup, Found winner) {
       const std::optional<SoldMark> mark = Counterpart(member.id, symbol, lookup, winner);
-      wraps_dlopen_ |= mark == kSoldDlopen || mark == kSoldDlsym || mark == kSoldDlvsym;
+      needs_symbols_ |= mark == kSoldDlopen || mark == kSoldDlsym || mark == kSoldDlvsym;
+      wraps_calls_ |= mark && mark != kSoldDlclose && mark != kSoldDlerror;
       wraps_iterate_phdr_ |= mark == kSoldIteratePhdr;
       return false;
     });
   }
-  // A root alone has nothing inside it to open, and only a file with spans has segments to explain.
-  wraps_dlopen_ &= subject.closure.member_list.size() > 1;
-  wraps_iterate_phdr_ &= subject.boots();
+  // Format 1 told members nothing about themselves, and only showed them a program's true segments.
+  if (subject.manifest.format == 1) wraps_calls_ = needs_symbols_;
+  // A root alone has nothing inside it, but may have spans to explain.
+  wraps_calls_ &= subject.closure.member_list.size() > 1;
+  needs_symbols_ &= wraps_calls_;
+  wraps_iterate_phdr_ &= subject.boots() || (wraps_calls_ && subject.manifest.format > 1);
 }
 
 // The runtime stands in only for the C library's own functions. A weak reference to one that is
@@ -27,7 +31,8 @@ std::optional<SoldMark> Wrappers::Counterpart(LibraryId member, uint32_t symbol,
   const char* name = unmerged_.NameText(member, symbol);
   if (name[0] != 'd') return std::nullopt;
   for (int mark = kSoldDlopen; mark <= kSoldIteratePhdr; ++mark) {
-    if (kMarkNames[mark] == name) return static_cast<SoldMark>(mark);
+    if (kMarkNames[mark] == name && subject_.runtime.marks[mark] != 0)
+      return static_cast<SoldMark>(mark);
   }
   return std::nullopt;
 }
@@ -35,8 +40,8 @@ std::optional<SoldMark> Wrappers::Counterpart(LibraryId member, uint32_t symbol,
 std::optional<SoldMark> Wrappers::For(LibraryId member, uint32_t symbol, Lookup lookup,
                                       Found winner) const {
   const std::optional<SoldMark> mark = Counterpart(member, symbol, lookup, winner);
-  return mark && (*mark == kSoldIteratePhdr ? wraps_iterate_phdr_ : wraps_dlopen_) ? mark
-                                                                                   : std::nullopt;
+  return mark && (*mark == kSoldIteratePhdr ? wraps_iterate_phdr_ : wraps_calls_) ? mark
+                                                                                  : std::nullopt;
 }
 
 }  // namespace sold::check

@@ -9,7 +9,9 @@ class Wrappers {
  public:
   Wrappers(const Subject& subject, const Process& unmerged);
 
-  bool wraps_dlopen() const { return wraps_dlopen_; }
+  bool wraps_calls() const { return wraps_calls_; }
+  // Whether a member can have the runtime look a symbol up.
+  bool needs_symbols() const { return needs_symbols_; }
   bool wraps_iterate_phdr() const { return wraps_iterate_phdr_; }
   // The runtime's function that one of a member's symbols should lead to, given what it bound to.
   std::optional<SoldMark> For(LibraryId member, uint32_t symbol, Lookup lookup, Found winner) const;
@@ -20,7 +22,8 @@ class Wrappers {
 
   const Subject& subject_;
   const Process& unmerged_;
-  bool wraps_dlopen_ = false;
+  bool wraps_calls_ = false;
+  bool needs_symbols_ = false;
   bool wraps_iterate_phdr_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "check/plugins.h"
 #include "elf/dynamic.h"
 #include "target/stub_reader.h"
 
@@ -17,6 +18,9 @@ Expected<Writes> Writes::Collect(const Models& models, Workers& workers, Account
   }
   RETURN_IF_ERROR(writes.AddLoaders());
   RETURN_IF_ERROR(writes.AddRuntimes());
+  for (const Library& member : models.subject.closure.members()) {
+    if (models.subject.Defers(member)) RETURN_IF_ERROR(writes.AddThoseAtOpen(member));
+  }
   llvm::sort(writes.outside_);
   RETURN_IF_ERROR(workers.ForEach(writes.in_member_.size(), [&](size_t id) {
     std::vector<Write>& list = writes.in_member_[LibraryId(id)];
@@ -118,6 +122,46 @@ Error Writes::AddRuntimes() {
   return Ok();
 }
 
+// Nothing may write to a plugin before it is opened, and opening it may write to nothing else.
+Error Writes::AddThoseAtOpen(const Library& member) {
+  std::vector<Write>& own = in_member_[member.id];
+  if (!own.empty())
+    return Fail("the word at ", subject_.Describe(own[0].place),
+                " is relocated before its plugin is opened");
+  const PluginTables& tables = subject_.plugin_tables[member.id];
+  if (!tables.relative.empty() && tables.relative[0] % 2 != 0)
+    return Fail("the relative relocations of ", member.name, " have no start");
+  for (const uint64_t place : UnpackRelr(tables.relative))
+    own.push_back({place, 0, Write::kAddBias});
+
+  const Range imports = Range::Sized(tables.record->imports.first, tables.imports.size());
+  for (const SoldLateWrite& write : tables.writes) {
+    if (write.kind > kSoldWriteSlot ||
+        (write.kind <= kSoldWriteLazyCall ? !imports.Contains(write.import) : write.import != 0)) {
+      return Fail("the runtime's write to ", subject_.Describe(write.place), " is malformed");
+    }
+    const auto index = static_cast<uint32_t>(&write - subject_.runtime.late_writes.data());
+    own.push_back({write.place, index, Write::kAtOpen});
+    if (write.kind == kSoldWriteTlsDescriptor)
+      own.push_back({write.place + kWord, index, Write::kAtOpen, 1});
+    if (write.kind == kSoldWriteSlot) slots_.push_back(write.amount);
+  }
+  for (const Write& write : own) {
+    if (subject_.MemberAt(write.place) != member.id)
+      return Fail("opening ", member.name, " would write to ", subject_.Describe(write.place));
+  }
+  return Ok();
+}
+
+Expected<Value> Writes::EvaluateAtOpen(const Write& write) const {
+  const SoldLateWrite& entry = subject_.runtime.late_writes[write.index];
+  if (entry.kind == kSoldWriteSlot) return SlotValue(entry.amount);
+  if (entry.kind == kSoldWriteOwnAddress) return AddressValue(subject_, entry.amount);
+  if (entry.kind == kSoldWriteChoice)
+    return Value{Value::kResolver, RelocKind::kAbsolute, kWord, entry.amount};
+  return DescriptorWord(DeferredValue(subject_, entry), write.word);
+}
+
 const Write* Writes::Outside(uint64_t place) const {
   const auto found = llvm::lower_bound(outside_, Write{place, 0, Write::kRela});
   return found != outside_.end() && found->place == place ? &*found : nullptr;
@@ -139,6 +183,7 @@ Expected<Value> Writes::Evaluate(const Write& write) const {
   }
   if (write.source == Write::kAddBias)
     return AddressValue(subject_, subject_.merged->InitialValue(write.place));
+  if (write.source == Write::kAtOpen) return EvaluateAtOpen(write);
   if (write.source == Write::kImportCopy)
     return SlotValue(subject_.runtime.image + copies_[write.index].slot * kWord);
 

@@ -1,4 +1,5 @@
-// Every write that the loader and the runtime make to the merged file's memory as it starts.
+// Every write that the loader and the runtime make to the merged file's memory as it starts, or as
+// a plugin is opened.
 //
 // A write may take its value from another. In a packed program, libA's word for `stdout` is written
 // by one of the runtime's import copies, whose source is a slot in the output's GOT, which the
@@ -11,7 +12,7 @@
 namespace sold::check {
 
 struct Write {
-  enum Source : uint8_t { kRelative, kRela, kPltRela, kAddBias, kImportCopy, kStep };
+  enum Source : uint8_t { kRelative, kRela, kPltRela, kAddBias, kImportCopy, kStep, kAtOpen };
   uint64_t place;
   uint32_t index;  // in the source's table
   Source source;
@@ -49,6 +50,8 @@ class Writes {
  private:
   Error AddLoaders();
   Error AddRuntimes();
+  Error AddThoseAtOpen(const Library& member);
+  Expected<Value> EvaluateAtOpen(const Write& write) const;
   void Add(Write write);
   Error CheckStubs(Accounted& accounted);
   Error CheckOrder() const;

@@ -1,7 +1,7 @@
-#include "chunks/dlsym_table.h"
-
+// What dlsym finds in each library.
 #include <numeric>
 
+#include "chunks/named_tables.h"
 #include "layout/symbol_value.h"
 
 namespace sold {
@@ -92,10 +92,18 @@ class DlsymTable final : public RuntimeTable {
         (rule.CoversAllOf(library_) || rule.Covers(library_, index.Name(symbol)))) {
       entry.flags |= kSoldExported;
     }
+    if (plan.model.rules.has_versions && file.VersionIndex(number) == kFirstVersionIndex)
+      entry.flags |= kSoldFirstVersion;
+    const References& references = plan.bindings.references;
     const bool unique = file.dynamic().symbols[number].getBinding() == STB_GNU_UNIQUE;
-    const SymbolRef instance =
-        unique ? plan.bindings.references.unique_instances.lookup(index.NameOf(symbol))
-               : SymbolRef();
+    const bool unsettled =
+        unique && plan.bindings.plugins.IsUnsettled(plan.closure, index, references, symbol);
+    if (unsettled && std::binary_search(plan.bindings.plugins.unique_names.begin(),
+                                        plan.bindings.plugins.unique_names.end(), hash))
+      entry.flags |= kSoldUnique;
+    const SymbolRef instance = unique && !unsettled
+                                   ? references.unique_instances.lookup(index.NameOf(symbol))
+                                   : SymbolRef();
     SetValue(plan, instance ? instance : symbol, entry);
     return entry;
   }
@@ -107,8 +115,8 @@ class DlsymTable final : public RuntimeTable {
 
 }  // namespace
 
-Chunks MakeDlsymTable(const Plan& plan, Workers& workers, std::vector<SoldLibrary>& libraries,
-                      StringTable& strings) {
+void AddDlsymTable(const Plan& plan, Workers& workers, std::vector<SoldLibrary>& libraries,
+                   StringTable& strings, Chunks& chunks) {
   const SymbolIndex& index = plan.bindings.index;
   std::vector<std::vector<uint32_t>> symbols(libraries.size());
   llvm::cantFail(workers.ForEach(libraries.size(), [&](size_t i) {
@@ -116,7 +124,6 @@ Chunks MakeDlsymTable(const Plan& plan, Workers& workers, std::vector<SoldLibrar
     return Ok();
   }));
 
-  Chunks chunks;
   uint32_t count = 0;
   for (const Library& library : plan.closure.libraries) {
     std::vector<uint32_t>& own = symbols[library.id.index()];
@@ -133,7 +140,6 @@ Chunks MakeDlsymTable(const Plan& plan, Workers& workers, std::vector<SoldLibrar
     }
     AddChunk<DlsymTable>(chunks, library, std::move(own), std::move(version_offsets));
   }
-  return chunks;
 }
 
 }  // namespace sold

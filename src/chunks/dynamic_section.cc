@@ -13,6 +13,7 @@ bool BindsUniqueSymbolItself(const Plan& plan) {
   return llvm::any_of(references.all.ids(), [&](ReferenceId id) {
     const Reference& reference = references.all[id];
     return reference.rule == Rule::kUnique && reference.from_member &&
+           !plan.bindings.imports.routes[id].is_deferred &&
            !plan.bindings.imports.routes[id].is_lookup() &&
            InMember(plan.closure, reference.winner);
   });
@@ -22,8 +23,8 @@ bool BindsUniqueSymbolItself(const Plan& plan) {
 // symbols that nothing defines yet.
 bool BindsNow(const Plan& plan) {
   if (plan.model.rules.has_lazy_calls) return plan.linkage.plt.empty();
-  return llvm::all_of(plan.closure.members(), [](const Library& member) {
-    return (member.dynamic().flags & DF_BIND_NOW) != 0;
+  return llvm::all_of(plan.closure.members(), [&](const Library& member) {
+    return (member.dynamic().flags & DF_BIND_NOW) != 0 || plan.bindings.plugins.Defers(member);
   });
 }
 
@@ -33,7 +34,7 @@ void AppendFlags(const Plan& plan, std::vector<Dyn>& entries) {
   uint64_t flags_1 = root.flags_1 & ~uint64_t{DF_1_NOW | DF_1_PIE | DF_1_NODEFLIB};
   for (const Library& member : plan.closure.members()) {
     flags |= member.dynamic().flags & DF_STATIC_TLS;
-    flags_1 |= member.dynamic().flags_1 & DF_1_NODELETE;
+    if (!plan.bindings.plugins.Defers(member)) flags_1 |= member.dynamic().flags_1 & DF_1_NODELETE;
     // dlopen fails if any library that it has to load forbids it.
     if (member.loaded_at_start()) flags_1 |= member.dynamic().flags_1 & DF_1_NOOPEN;
   }

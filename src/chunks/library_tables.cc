@@ -1,6 +1,6 @@
 // The runtime's description of the closure: constructors and their order, and for dlopen, each
 // library's names and needs.
-#include "chunks/dlsym_table.h"
+#include "chunks/named_tables.h"
 
 namespace sold {
 namespace {
@@ -63,20 +63,22 @@ Error AddLibraryTables(const Plan& plan, Workers& workers, Chunks& chunks) {
   }
 
   std::vector<uint32_t> needs;
-  Buffer names;
-  Chunks symbols;
-  if (plan.bindings.imports.wraps_dlopen) {
-    StringTable strings;
+  StringTable strings;
+  const Imports& imports = plan.bindings.imports;
+  if (imports.wraps_calls) {
     for (const Library& library : closure.libraries)
       AddNamesAndNeeds(library, libraries[library.id.index()], needs, strings);
-    symbols = MakeDlsymTable(plan, workers, libraries, strings);
-    names = strings.bytes();
+    AddIdentityTables(plan, strings, chunks);
   }
+  if (imports.lists_symbols) AddDlsymTable(plan, workers, libraries, strings, chunks);
+  if (plan.bindings.plugins.deferred) AddPluginTables(plan, strings, chunks);
+
+  // Every start reads these, so they lie together.
+  AddRuntimeTable(chunks, &SoldTables::needs, std::move(needs));
   AddRuntimeTable(chunks, &SoldTables::libraries, std::move(libraries));
   AddRuntimeTable(chunks, &SoldTables::start_order, std::move(start_order));
-  AddRuntimeTable(chunks, &SoldTables::needs, std::move(needs));
-  AddRuntimeTable(chunks, &SoldTables::strings, std::move(names));
-  std::move(symbols.begin(), symbols.end(), std::back_inserter(chunks));
+  AddPublicMemberTables(plan, strings, chunks);
+  AddRuntimeTable(chunks, &SoldTables::strings, strings.bytes().vec());
   return Ok();
 }
 

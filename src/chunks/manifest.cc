@@ -1,4 +1,4 @@
-// The note in which the output describes itself. It holds no folder and no time.
+// The note in which the output describes itself. It holds no time, and no folder from a flag.
 #include "manifest/manifest.h"
 
 #include "base/path.h"
@@ -19,12 +19,17 @@ ManifestMember DescribeMember(const Plan& plan, const Library& library) {
   ManifestMember member;
   member.name = library.name;
   member.build_id = BuildId(*library.file);
-  if (member.build_id.empty()) member.digest = Digest(library.file->bytes());
+  if (member.build_id.empty()) member.digest = DigestOf(*library.file);
   member.size = library.file->bytes().size();
   member.bias = plan.layout.biases[library.id].value();
   member.addresses = library.file->extent().Shifted(member.bias);
   member.tls_offset = plan.layout.tls.offsets[library.id];
-  if (plan.bindings.imports.wraps_dlopen) member.aliases = library.identity.aliases;
+  member.loader_names = plan.bindings.public_members.loader_names[library.id];
+  if (plan.bindings.imports.wraps_calls) {
+    member.aliases = library.identity.aliases;
+    member.home = library.identity.home;
+    member.run_path = plan.bindings.run_path.for_runtime[library.id];
+  }
   member.plugin = !library.loaded_at_start();
   member.starts = plan.Starts(library);
   member.stops = plan.Stops(library);
@@ -42,7 +47,7 @@ ManifestOptions DescribeOptions(const Plan& plan) {
     options.rename_to.push_back(rename.to);
   }
   options.add_so = FileNames(plan.closure.added);
-  options.add_plugins = FileNames(given.add_plugins);
+  options.add_plugins = FileNames(plan.closure.plugin_names);
   options.exclude_so = FileNames(given.exclude_so);
   options.include_so = FileNames(given.include_so);
   options.only_so = FileNames(given.only_so);
@@ -51,6 +56,7 @@ ManifestOptions DescribeOptions(const Plan& plan) {
   options.runpath_edited = given.override_runpath || !given.exclude_runpath_contains.empty();
   options.bind_functions = given.bind_functions;
   options.fixed_address = given.fixed_address;
+  options.no_member_names = given.no_member_names;
   return options;
 }
 
@@ -61,9 +67,11 @@ Manifest DescribeMerge(const Plan& plan) {
       manifest.members.push_back(DescribeMember(plan, library));
     } else {
       manifest.kept.push_back(library.name);
+      manifest.kept_folders.push_back(plan.bindings.run_path.for_runtime[library.id]);
     }
   }
   manifest.options = DescribeOptions(plan);
+  manifest.defers_plugins = plan.bindings.plugins.deferred;
   manifest.runtime_address = plan.layout.runtime_bias.Move(InputAddress(0)).value();
   manifest.runtime_size = plan.layout.runtime.size();
   manifest.runtime_digest = Digest(plan.layout.runtime);

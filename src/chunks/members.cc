@@ -38,10 +38,13 @@ void WriteKnownWords(const Image& image, const Library& member, OutputAddress ad
   for (const StubPointer& pointer : PlacedIn(range, plan.linkage.stub_pointers)) {
     Store(&out[pointer.place - address], image.TargetOf(pointer));
   }
-  if (plan.linkage.members_pointers_are_relocations) return;
-  for (const Pointer& pointer : PlacedIn(range, plan.fixups[member.id].pointers)) {
-    Store(&out[pointer.place - address], pointer.target);
-  }
+  const auto write_pointers = [&](const std::vector<Pointer>& pointers) {
+    for (const Pointer& pointer : PlacedIn(range, pointers))
+      Store(&out[pointer.place - address], pointer.target);
+  };
+  write_pointers(plan.fixups[member.id].deferred_pointers);
+  if (!plan.linkage.members_pointers_are_relocations)
+    write_pointers(plan.fixups[member.id].pointers);
 }
 
 class MemberChunk final : public Chunk {

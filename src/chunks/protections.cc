@@ -8,8 +8,7 @@
 // for the data and for the gap.
 #include <sys/mman.h>
 
-#include <deque>
-
+#include "chunks/page_calls.h"
 #include "chunks/runtime_table.h"
 
 namespace sold {
@@ -26,10 +25,16 @@ bool ComeFromOneSegment(const Chunk& a, const Chunk& b) {
 
 class ProtectionPlanner {
  public:
+  explicit ProtectionPlanner(const Plan& plan) : plan_(plan) {
+    result_.at_open.resize(plan.closure.size());
+  }
+
   void AddSegment(const Segment& segment) {
     const Chunk* previous = nullptr;
-    SoldProtection* constants_call = nullptr;  // the one since the last stretch of code
+    std::optional<size_t> constants_call;  // the one since the last stretch of code
     for (const Chunk* chunk : segment.chunks) {
+      if (calls_ != CallsFor(*chunk)) constants_call.reset();
+      calls_ = CallsFor(*chunk);
       OutputRange memory = chunk->memory;
       if (previous != nullptr && ComeFromOneSegment(*previous, *chunk)) {
         memory.begin = previous->memory.end;  // dead tables, which may as well be readable
@@ -37,14 +42,13 @@ class ProtectionPlanner {
         const OutputRange gap = {previous->memory.end, memory.begin};
         if (!gap.Inward(kSmallestPage).empty()) Add(gap, PROT_NONE, kSoldBeginUp);
       }
-
       if (chunk->permissions() == segment.flags) {
-        constants_call = nullptr;
-      } else if (chunk->permissions() == PF_R && constants_call != nullptr) {
-        constants_call->end = memory.end.value();
+        constants_call.reset();
+      } else if (chunk->permissions() == PF_R && constants_call) {
+        (*calls_)[*constants_call].end = memory.end.value();
       } else {
         Add(memory, ProtectionOf(chunk->permissions()), kSoldEndUp);
-        if (chunk->permissions() == PF_R) constants_call = &calls_.back();
+        if (chunk->permissions() == PF_R) constants_call = calls_->size() - 1;
       }
       previous = chunk;
     }
@@ -53,32 +57,45 @@ class ProtectionPlanner {
     }
   }
 
-  std::vector<SoldProtection> calls() const { return {calls_.begin(), calls_.end()}; }
+  Protections Take() { return std::move(result_); }
 
  private:
+  std::vector<SoldProtection>* CallsFor(const Chunk& chunk) {
+    const Library* member = chunk.shape.piece ? chunk.shape.piece->member : nullptr;
+    return member != nullptr && plan_.bindings.plugins.Defers(*member)
+               ? &result_.at_open[member->id]
+               : &result_.at_start;
+  }
+
   // Joins the call to the one before, if their pages touch.
   void Add(OutputRange range, uint32_t protection, uint32_t rounding) {
     const SoldProtection call = {range.begin.value(), range.end.value(), protection, rounding};
-    SoldProtection* last = calls_.empty() ? nullptr : &calls_.back();
+    SoldProtection* last = calls_->empty() ? nullptr : &calls_->back();
     if (last != nullptr && last->protection == protection && last->rounding == kSoldEndUp &&
         rounding == kSoldEndUp &&
         AlignUp(last->end, kSmallestPage) >= AlignDown(call.begin, kSmallestPage)) {
       last->end = call.end;
     } else {
-      calls_.push_back(call);
+      calls_->push_back(call);
     }
   }
 
-  std::deque<SoldProtection> calls_;
+  const Plan& plan_;
+  Protections result_;
+  std::vector<SoldProtection>* calls_ = nullptr;  // those of the chunk at hand
 };
 
 }  // namespace
 
-Error AddProtections(const Plan& plan, Workers& /*workers*/, Chunks& chunks) {
-  if (!plan.model.may_have_spans()) return Ok();
-  ProtectionPlanner planner;
+Protections PlanProtections(const Plan& plan) {
+  ProtectionPlanner planner(plan);
+  if (!plan.model.may_have_spans()) return planner.Take();
   for (const Segment& segment : plan.layout.member_segments()) planner.AddSegment(segment);
-  AddRuntimeTable(chunks, &SoldTables::protections, planner.calls());
+  return planner.Take();
+}
+
+Error AddProtections(const Plan& plan, Workers& /*workers*/, Chunks& chunks) {
+  AddRuntimeTable(chunks, &SoldTables::protections, PlanProtections(plan).at_start);
   return Ok();
 }
 

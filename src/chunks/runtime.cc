@@ -1,5 +1,6 @@
 // The runtime's code, the record that follows it and leads to all its tables, and its variables.
 #include "chunks/chunks.h"
+#include "runtime/state.h"
 
 namespace sold {
 namespace {
@@ -25,7 +26,8 @@ class RuntimeRecord final : public Chunk {
 
 class RuntimeState final : public Chunk {
  public:
-  explicit RuntimeState(uint64_t size) : Chunk({section::kRuntimeState}, {Region::kData, size}) {}
+  explicit RuntimeState(uint64_t size)
+      : Chunk({section::kRuntimeState, SHT_NOBITS}, {Region::kData, size}) {}
 
   void Write(const Image& /*image*/, MutableBytes /*out*/) const override {}  // it starts as zeros
   void AddToRuntimeRecord(const Image& /*image*/, SoldTables& record) const override {
@@ -42,9 +44,11 @@ void AddRuntime(const FrontPlan& plan, Chunks& chunks) {
 }
 
 Error AddRuntimeState(const Plan& plan, Workers& /*workers*/, Chunks& chunks) {
-  const size_t libraries = plan.closure.size();
-  AddChunk<RuntimeState>(
-      chunks, SoldStateSize(libraries, plan.bindings.imports.wraps_dlopen ? libraries : 0));
+  const Bindings& bindings = plan.bindings;
+  const SoldStateLayout state =
+      SoldLayOutState(plan.closure.size(), bindings.public_members.name_count(),
+                      bindings.imports.wraps_calls, bindings.plugins.unique_names.size());
+  AddChunk<RuntimeState>(chunks, state.size);
   return Ok();
 }
 

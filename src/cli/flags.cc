@@ -25,6 +25,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"add-so", "NAME", &A::add_so, "add a library as if the root needed it"},
       {"add-so-if-exists", "NAME", &A::add_so_if_exists, "the same, if it is installed"},
       {"add-plugin", "NAME", &A::add_plugins, "merge a library that members open with dlopen"},
+      {"add-plugin-dir", "DIR", &A::add_plugin_dirs, "the same for every shared object under DIR"},
     }},
     {"Symbols", {
       {"export", "all|root", &A::export_mode,
@@ -47,7 +48,8 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"exclude-from-fini", "PREFIX", &A::exclude_from_fini, "leave out its destructors"},
       {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
       {"strip", "", &A::strip, "leave out what only debuggers need"},
-      {"stub-dir", "DIR", &A::stub_dir, "write stand-ins, for outside files that name a member"},
+      {"no-member-names", "", &A::no_member_names, "do not tell glibc that the members' names mean the output"},
+      {"stub-dir", "DIR", &A::stub_dir, "write stand-ins for members and plugins"},
       {"report", "FILE", &A::report, "describe the merge in FILE.json or FILE.csv"},
       {"depfile", "FILE", &A::depfile, "list the inputs for Make or Ninja"},
     }},

@@ -23,6 +23,7 @@ template <typename T>
 using ByLibrary = IdVector<LibraryId, T>;
 
 using Warnings = std::vector<std::string>;
+using Notes = std::vector<std::string>;  // worth saying, but nothing is likely to break
 
 // If the root is app/main, the entry $ORIGIN/private of app/lib/libtop.so is written
 // $ORIGIN/lib/private in the output.
@@ -36,6 +37,7 @@ struct RunPathEntry {
 struct Identity {
   std::vector<std::string> aliases;  // the file names under which dlopen would give this member
   std::vector<RunPathEntry> run_path;
+  std::string home;  // for a member other than the root; see homes.h
   // For a kept library:
   std::string needed_as;                      // its DT_NEEDED name in the output
   std::optional<RunPathEntry> found_through;  // unless no run path led to it
@@ -46,7 +48,7 @@ struct Library : Requester {
   std::string path;
   std::shared_ptr<const ElfFile> file;  // null for a kept library that is not installed here
   std::vector<std::string> requests;    // the names that it was asked for by, first one first
-  std::string asked_for_by;             // --add-so or --add-plugin, if either names it
+  std::string asked_for_by;             // the flag that names it, if one does
   std::vector<LibraryId> needs;
   LibraryId plugin;  // the plugin that loads it, if start-up does not
   Identity identity;
@@ -75,7 +77,8 @@ struct Closure {
   std::deque<Library> libraries;
   std::vector<const Library*> member_list;  // in the same order
   std::vector<LibraryId> plugins;
-  std::vector<std::string> added;  // the --add-so names that were found
+  std::vector<std::string> plugin_names;  // as each was asked for
+  std::vector<std::string> added;         // the --add-so names that were found
   llvm::StringMap<LibraryId> by_name;
   const Target* target = nullptr;
   Libc libc = Libc::kGlibc;

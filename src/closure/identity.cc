@@ -35,16 +35,10 @@ std::vector<std::string> AliasesOf(const Closure& closure, const Library& member
   std::vector<std::string> aliases = {member.name};
   for (const std::string& request : member.requests) AppendOnce(aliases, FileName(request));
 
-  // libx.so.1.2.3 may be libx.so.1.2, libx.so.1 and libx.so as well.
-  const LibrarySearch& search = *closure.search;
-  const std::string path = search.Resolve(member.path);
-  std::string name = FileName(ReadLink(path) ? RealPath(path) : path);
-  for (; Contains(name, ".so"); name.resize(name.rfind('.'))) {
-    if (!llvm::is_contained(aliases, name) &&
-        InodeOf(search.Resolve(JoinPath(member.origin, name))) == member.file->mapping().inode()) {
-      aliases.push_back(name);
-    }
-  }
+  // The file itself may have a longer name than the link that led to it. No other link counts, so
+  // that what else lies in the folder makes no difference to the output.
+  const std::string path = closure.search->Resolve(member.path);
+  AppendOnce(aliases, FileName(ReadLink(path) ? RealPath(path) : path));
   llvm::erase_value(aliases, "");
   return aliases;
 }
@@ -75,6 +69,10 @@ Identity IdentityOf(const Closure& closure, const Library& library) {
 std::string WayFromOrigin(const std::string& folder, const std::string& origin) {
   const std::string way = RelativePath(folder, origin);
   return way == "." ? "$ORIGIN" : "$ORIGIN/" + way;
+}
+
+std::string WithOnlyOriginLeft(const Closure& closure, const std::string& entry) {
+  return closure.search->ExpandTokens(entry, "$ORIGIN");
 }
 
 std::optional<std::string> OtherFileFoundBy(const Closure& closure, const Requester& output,

@@ -5,7 +5,6 @@
 namespace sold {
 namespace {
 
-// Merging libgcc_s breaks pthread_exit, for which glibc opens it by name.
 constexpr KeptFamily kFamilies[] = {
     {KeptFamily::kLibc, "part of the C library",
      "ld-linux* ld-musl* libc libc.musl* libm libmvec libdl librt libpthread libutil libresolv "

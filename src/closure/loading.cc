@@ -6,6 +6,7 @@
 #include <map>
 
 #include "closure/kept.h"
+#include "closure/plugin_folders.h"
 #include "closure/search.h"
 #include "elf/identify.h"
 
@@ -41,7 +42,11 @@ class ClosureLoader {
     closure_.renames = std::move(renames);
     RETURN_IF_ERROR(LoadRoot());
     RETURN_IF_ERROR(LoadNeedsFrom(0));
-    for (const std::string& name : options_.add_plugins) RETURN_IF_ERROR(LoadPlugin(name));
+    for (const std::string& name : options_.add_plugins)
+      RETURN_IF_ERROR(LoadPlugin(name, "--add-plugin"));
+    ASSIGN_OR_RETURN(const std::vector<std::string> in_folders, ListPluginFolders(options_));
+    for (const std::string& path : in_folders)
+      RETURN_IF_ERROR(LoadPlugin(path, "--add-plugin-dir"));
     return std::move(closure_);
   }
 
@@ -218,7 +223,7 @@ class ClosureLoader {
   }
 
   // A plugin is searched for from the root, or else from any library that could open it.
-  Error LoadPlugin(const std::string& name) {
+  Error LoadPlugin(const std::string& name, std::string_view flag) {
     const auto opener = llvm::find_if(closure_.libraries, [&](const Library& library) {
       const bool opens = library.is_root() || (library.file && library.file->Imports("dlopen"));
       return opens && FlagCanFind(name, library);
@@ -228,7 +233,8 @@ class ClosureLoader {
     plugin_being_loaded_ = LibraryId(first_new);
     ASSIGN_OR_RETURN(const LibraryId id, Request(name, requester, AskedBy::kFlag));
     closure_.plugins.push_back(id);
-    At(id).asked_for_by = "--add-plugin";
+    closure_.plugin_names.push_back(name);
+    if (At(id).asked_for_by.empty()) At(id).asked_for_by = flag;
     return LoadNeedsFrom(first_new);
   }
 

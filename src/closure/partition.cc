@@ -59,12 +59,6 @@ Error RequireFiles(const Closure& closure) {
 Error Partition(Closure& closure, KeepRule keep) {
   MarkKeptLibraries(closure, keep);
   RETURN_IF_ERROR(RequireFiles(closure));
-  for (const LibraryId id : closure.plugins) {
-    if (closure[id].is_member()) continue;
-    return Fail("--add-plugin ", closure[id].name, " cannot be merged: it is ",
-                closure[id].kept_because,
-                Detail("hint", "drop the flag, and it is opened from disk as before"));
-  }
   for (const Library& library : closure.libraries) {
     if (library.is_member()) closure.member_list.push_back(&library);
   }

@@ -7,20 +7,37 @@
 #include <set>
 
 #include "base/path.h"
+#include "closure/constants.h"
 #include "closure/kept.h"
 #include "closure/search.h"
-#include "elf/sections.h"
 #include "manifest/manifest.h"
 
 namespace sold {
 namespace {
 
-// Libraries that put their parts' names together at run time, and how those names begin.
+// Libraries that cannot work without parts whose names they put together at run time, and how those
+// names begin.
 constexpr std::pair<std::string_view, std::string_view> kCompanions[] = {
     {"libcudnn.so", "libcudnn_"},
     {"libnvrtc.so", "libnvrtc-builtins.so."},
     {"libnvrtc.alt.so", "libnvrtc-builtins.alt.so."},
+    {"libmkl_rt.so", "libmkl_"},
+    // Where MKL's layers are linked, only its kernels for each processor are opened.
+    {"libmkl_core.so", "libmkl_avx"},
+    {"libmkl_core.so", "libmkl_def."},
+    {"libmkl_core.so", "libmkl_mc"},
+    {"libmkl_core.so", "libmkl_vml_"},
 };
+
+bool IsCompanion(std::string_view name) {
+  return llvm::any_of(kCompanions,
+                      [&](const auto& entry) { return StartsWith(name, entry.second); });
+}
+
+// Parts of MKL that programs link against, or that need an MPI.
+bool IsNeverOpened(std::string_view name) {
+  return StartsWithAny(name, {"libmkl_blacs", "libmkl_cdft", "libmkl_scalapack", "libmkl_sycl"});
+}
 
 // The strings like "libfoo.so.1" or "/opt/libfoo.so.%d", up to their last digit.
 void FindLibraryNames(std::string_view text, std::set<std::string>& names) {
@@ -44,18 +61,10 @@ void FindLibraryNames(std::string_view text, std::set<std::string>& names) {
 std::set<std::string> NamesIn(const Library& member) {
   std::set<std::string> names;
   const ElfFile& file = *member.file;
-  const std::vector<InputSection> sections = ReadSections(file);
-  const auto constants = llvm::find_if(
-      sections, [](const InputSection& section) { return section.name == ".rodata"; });
-  if (constants != sections.end()) {
-    FindLibraryNames(TextOf(constants->contents), names);
-  } else {
-    for (const Phdr& load : file.loads()) {
-      for (const Range live : Subtract(FileBackedRange(load), file.dynamic().extents)) {
-        FindLibraryNames(TextOf(file.BytesFrom(live.begin).take_front(live.size())), names);
-      }
-    }
-  }
+  for (const std::string_view constants : ConstantsOf(file)) FindLibraryNames(constants, names);
+  // What is known of those is better than a guess.
+  for (auto name = names.begin(); name != names.end();)
+    name = IsCompanion(*name) ? names.erase(name) : std::next(name);
   // A member that is itself merged has the names of those that it holds.
   if (Expected<Manifest> manifest = ReadManifest(file)) {
     for (const ManifestMember& inner : manifest->members) {
@@ -65,13 +74,42 @@ std::set<std::string> NamesIn(const Library& member) {
   } else {
     llvm::consumeError(manifest.takeError());
   }
+  return names;
+}
+
+std::set<std::string> CompanionsOf(const Library& member) {
+  std::set<std::string> names;
   for (const auto& [owner, prefix] : kCompanions) {
     if (!StartsWith(member.name, owner)) continue;
     for (const std::string& name : FileNamesIn(member.origin)) {
-      if (StartsWith(name, prefix)) names.insert(name);
+      if (StartsWith(name, prefix) && !IsNeverOpened(name)) names.insert(name);
     }
   }
   return names;
+}
+
+// Whether a library and all that it needs could be merged or kept. A hint must not end in an error.
+bool CanBeMerged(const Closure& closure, const Requester& opener, const std::string& path,
+                 const ElfFile& file, std::set<std::string>& seen) {
+  const DynamicTables& dynamic = file.dynamic();
+  if (file.is_program() || IsFilter(file) || (dynamic.flags & DF_TEXTREL) != 0 ||
+      (dynamic.flags_1 & DF_1_INITFIRST) != 0)
+    return false;
+  Requester requester;
+  requester.origin = FolderOf(path);
+  requester.rpath = dynamic.rpath;
+  requester.runpath = dynamic.runpath;
+  requester.parent = &opener;
+  return llvm::all_of(dynamic.needed, [&](std::string_view name) {
+    if (closure.Named(name) != nullptr || FamilyOf(name) != nullptr || !seen.emplace(name).second)
+      return true;
+    SearchResult found = closure.search->Find(name, requester, /*system_too=*/false);
+    if (!found.file) return false;
+    auto need = ElfFile::Read(std::move(found.file), name);
+    if (need) return CanBeMerged(closure, requester, found.path, **need, seen);
+    llvm::consumeError(need.takeError());
+    return false;
+  });
 }
 
 // The name to give --add-plugin for a string, if that is an installed library outside the closure.
@@ -88,34 +126,62 @@ std::string PluginFor(const Closure& closure, const Library& member, const std::
       continue;
     }
     const std::string soname((*file)->dynamic().soname);
-    if (closure.Named(soname) != nullptr) return "";
+    std::set<std::string> seen;
+    if (closure.Named(soname) != nullptr || FamilyOf(soname) != nullptr ||
+        !CanBeMerged(closure, member, found.path, **file, seen))
+      return "";
     return !soname.empty() && closure.search->Find(soname, member, false).file ? soname : candidate;
   }
   return "";
 }
 
+// The lines of a message: who opens what, and the flags that merge it.
+class Suggestions {
+ public:
+  Suggestions(const Options& options, const Closure& closure)
+      : options_(options), closure_(closure) {}
+
+  void Add(const Library& member, const std::set<std::string>& names) {
+    std::vector<std::string> plugins;
+    for (const std::string& name : names) {
+      const std::string plugin = FamilyOf(name) == nullptr ? PluginFor(closure_, member, name) : "";
+      if (plugin.empty() || StartsWithAny(plugin, options_.exclude_so)) continue;
+      AppendOnce(plugins, plugin);
+      AppendOnce(flags_, "--add-plugin " + plugin);
+    }
+    if (!plugins.empty()) openers_ += Detail("opens", member.name, " -> ", Join(plugins, ", "));
+  }
+
+  void Tell(std::string_view headline, std::string_view alternative,
+            std::vector<std::string>& messages) const {
+    if (!flags_.empty())
+      messages.push_back(Cat(headline, openers_,
+                             Detail("hint", "merge them with ", Join(flags_, " "), alternative)));
+  }
+
+ private:
+  const Options& options_;
+  const Closure& closure_;
+  std::string openers_;
+  std::vector<std::string> flags_;
+};
+
 }  // namespace
 
-void SuggestPlugins(const Options& options, const Closure& closure, Warnings& warnings) {
+void SuggestPlugins(const Options& options, const Closure& closure, Warnings& warnings,
+                    Notes& notes) {
   if (!options.only_so.empty()) return;
-  std::vector<std::string> openers;
-  std::vector<std::string> flags;
+  Suggestions needed(options, closure);
+  Suggestions guessed(options, closure);
   for (const Library& member : closure.members()) {
     if (!member.file->Imports("dlopen")) continue;
-    std::vector<std::string> plugins;
-    for (const std::string& name : NamesIn(member)) {
-      const std::string plugin = FamilyOf(name) == nullptr ? PluginFor(closure, member, name) : "";
-      if (plugin.empty() || StartsWithAny(plugin, options.exclude_so)) continue;
-      AppendOnce(plugins, plugin);
-      AppendOnce(flags, "--add-plugin " + plugin);
-    }
-    if (!plugins.empty())
-      openers.push_back(Detail("opens", member.name, " -> ", Join(plugins, ", ")));
+    needed.Add(member, CompanionsOf(member));
+    guessed.Add(member, NamesIn(member));
   }
-  if (flags.empty()) return;
-  warnings.push_back(
-      Cat("libraries that members seem to open with dlopen stay outside", Join(openers, ""),
-          Detail("hint", "merge them with ", Join(flags, " "), ", or accept each with -e")));
+  needed.Tell("libraries that members need, and open with dlopen, stay outside",
+              ", or install them and accept each with -e", warnings);
+  guessed.Tell("libraries that members seem to open with dlopen stay outside",
+               ", if they cannot be installed", notes);
 }
 
 }  // namespace sold

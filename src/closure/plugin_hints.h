@@ -6,7 +6,10 @@
 
 namespace sold {
 
-// Warns of installed libraries that a member seems to open, and that would stay outside.
-void SuggestPlugins(const Options& options, const Closure& closure, Warnings& warnings);
+// Tells of installed libraries that a member seems to open, and that would stay outside. That is
+// usually as it should be, and so a note. It is a warning for libraries that are known to fail
+// without their parts.
+void SuggestPlugins(const Options& options, const Closure& closure, Warnings& warnings,
+                    Notes& notes);
 
 }  // namespace sold

@@ -44,6 +44,8 @@ class LibrarySearch {
   // A path as the target system spells it, from one on this machine, and the reverse.
   std::string TargetPath(const std::string& path) const;
   std::string HostPath(std::string_view path) const;
+  // Fills in $LIB, $PLATFORM and $ORIGIN.
+  std::string ExpandTokens(std::string_view text, std::string_view origin) const;
 
  private:
   std::vector<Place> Places(const Requester& requester, bool system_too) const;
@@ -51,7 +53,7 @@ class LibrarySearch {
   void ReadGlibcSettings(std::string_view interpreter);
   void ReadMuslSettings(std::string_view interpreter);
   void ReadEnvironment(const Options& options);
-  std::string ExpandTokens(std::string_view text, std::string_view origin) const;
+
   void AddRunPath(Place::Source source, const Requester& owner, std::vector<Place>& places) const;
   bool Try(const std::string& path, SearchResult& result) const;
 

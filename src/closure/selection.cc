@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "base/path.h"
+#include "closure/homes.h"
 #include "closure/identity.h"
 #include "closure/kept.h"
 #include "closure/loading.h"
@@ -53,6 +54,40 @@ Error CheckRoot(const Library& root) {
               need.empty() ? FamilyOf(root.dynamic().soname)->reason : need);
 }
 
+// What a folder holds may be kept for another's sake. A plugin that is named may not.
+Error CheckPlugins(const Closure& closure) {
+  for (const LibraryId id : closure.plugins) {
+    if (closure[id].is_member() || closure[id].asked_for_by != "--add-plugin") continue;
+    return Fail("--add-plugin ", closure[id].name, " cannot be merged: it is ",
+                closure[id].kept_because,
+                Detail("hint", "drop the flag, and it is opened from disk as before"));
+  }
+  return Ok();
+}
+
+// The loader takes whichever file of a name is loaded first. The merge has taken the one that the
+// first plugin on the command line needs.
+void WarnOfContestedNeeds(const Closure& closure, Warnings& warnings) {
+  for (const Library& member : closure.members()) {
+    if (member.loaded_at_start()) continue;
+    for (const std::string_view name : member.dynamic().needed) {
+      const Library* need = closure.Named(name);
+      if (need == nullptr || !need->is_member() || need->loaded_at_start() ||
+          need->plugin == member.plugin)
+        continue;
+      const SearchResult own = closure.search->Find(name, member, /*system_too=*/false);
+      if (!own.file || own.file->inode() == need->file->mapping().inode() ||
+          own.file->bytes() == need->file->bytes())
+        continue;
+      warnings.push_back(Cat(member.path, " will get another ", name,
+                             " than its own, even if it is opened first",
+                             Detail("its own", own.path), Detail("merged", need->path),
+                             Detail("hint", "keep that library outside with -e ", name,
+                                    ", or merge only one of the plugins")));
+    }
+  }
+}
+
 void WarnOfIdleFlags(const Options& options, const Closure& closure, Warnings& warnings) {
   const auto check = [&](std::string_view flag, const std::vector<std::string>& values,
                          std::string_view among, const auto& matches) {
@@ -72,16 +107,21 @@ void WarnOfIdleFlags(const Options& options, const Closure& closure, Warnings& w
   const auto inside = [](const Library& library, const std::string& folder) {
     return !library.is_root() && IsIn(library, folder);
   };
-  // --exclude-so may also name a library that a member opens, and that is meant to stay outside.
+  // --exclude-so may also name a library that a member opens, or one in a folder of plugins, and
+  // that is meant to stay outside.
   check("--exclude-so", options.exclude_so, "needed library",
         [&](const Library& library, const std::string& prefix) {
-          return prefix.empty() || needed(library, prefix) ||
+          return prefix.empty() || needed(library, prefix) || !options.add_plugin_dirs.empty() ||
                  (library.is_member() && library.file->Imports("dlopen") &&
                   closure.search->Find(prefix, library, false).file);
         });
   check("--include-so", options.include_so, "needed library", needed);
   check("--only-so", options.only_so, "needed library", needed);
   check("--exclude-dir", options.exclude_dirs, "needed library", inside);
+  check("--add-plugin-dir", options.add_plugin_dirs, "shared object",
+        [](const Library& library, const std::string& folder) {
+          return !library.asked_for_by.empty() && IsIn(library, folder);
+        });
   check("--exclude-from-init", options.exclude_from_init, "merged library", member);
   check("--exclude-from-fini", options.exclude_from_fini, "merged library", member);
 }
@@ -107,10 +147,16 @@ Expected<Closure> SelectClosure(const Options& options, Renames renames, Warning
   ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames)));
   RETURN_IF_ERROR(
       Partition(closure, [&](const Library& library) { return WhyKeep(options, library); }));
-  for (Library& library : closure.libraries) library.identity = IdentityOf(closure, library);
+  RETURN_IF_ERROR(CheckPlugins(closure));
+  const ByLibrary<std::string> homes = FindHomes(closure);
+  for (Library& library : closure.libraries) {
+    library.identity = IdentityOf(closure, library);
+    library.identity.home = homes[library.id];
+  }
   RETURN_IF_ERROR(CheckRoot(closure.root()));
   RETURN_IF_ERROR(CheckNeededVersions(closure, warnings));
   WarnOfIdleFlags(options, closure, warnings);
+  WarnOfContestedNeeds(closure, warnings);
   for (const std::string& entry : closure.search->unknowable_entries()) {
     warnings.push_back(
         Cat("LD_LIBRARY_PATH has ", entry, ", which was not searched",

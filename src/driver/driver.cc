@@ -82,7 +82,8 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
   ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
 
   session.BeginPhase("advise");
-  RETURN_IF_ERROR(Advise({options, closure, model, bindings, layout}, session.warnings));
+  RETURN_IF_ERROR(
+      Advise({options, closure, model, bindings, layout}, session.warnings, session.notes));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
 
   session.BeginPhase("relocate");
@@ -179,7 +180,8 @@ Expected<std::string> RunDryRun(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
   ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
-  RETURN_IF_ERROR(Advise({options, closure, model, bindings, layout}, session.warnings));
+  RETURN_IF_ERROR(
+      Advise({options, closure, model, bindings, layout}, session.warnings, session.notes));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
   RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));

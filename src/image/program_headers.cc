@@ -56,10 +56,10 @@ Phdr StackHeader(const Plan& plan) {
   constexpr uint64_t kStackAlignment = 16;
   Phdr stack = MakeHeader(PT_GNU_STACK, PF_R | PF_W, {}, {}, kStackAlignment);
   for (const Library& member : plan.closure.members()) {
+    if (!member.loaded_at_start()) continue;
     if (plan.closure.target->WantsExecutableStack(*member.file)) stack.p_flags |= PF_X;
     // musl makes the largest size among the files that it loads at start the default for threads.
-    if (member.is_root() ||
-        (plan.model.rules.reads_stack_size_of_libraries && member.loaded_at_start())) {
+    if (member.is_root() || plan.model.rules.reads_stack_size_of_libraries) {
       stack.p_memsz = std::max(stack.p_memsz, member.file->RangeOf(PT_GNU_STACK).size());
     }
   }

@@ -27,6 +27,9 @@ Buffer MergedPropertyNote(const Closure& closure, const Model& model) {
     for (const auto& [type, bits] : ReadProperties(*member.file)) {
       // On a program, this one describes how the program's own code reaches libraries' symbols.
       if (type == kPropertyNeeded && model.is_program() && !member.is_root()) continue;
+      // What a plugin needs of the machine matters only once it is opened.
+      if (!member.loaded_at_start() && closure.target->RuleFor(type) == PropertyRule::kAny)
+        continue;
       values[type].push_back(bits);
     }
   }

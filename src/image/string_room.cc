@@ -6,7 +6,7 @@ namespace sold {
 namespace {
 
 // For the runtime's imports, the placeholder version, and the table's first byte.
-constexpr uint64_t kOwnNames = 256;
+constexpr uint64_t kOwnNames = 320;
 
 uint64_t SizeOfString(std::string_view text) { return text.size() + 1; }
 

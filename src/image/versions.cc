@@ -33,7 +33,9 @@ llvm::SetVector<StringRef> CollectDefinitions(const Closure& closure, const Bind
   llvm::SetVector<StringRef> names;
   names.insert(bindings.index.VersionName(kPlaceholderVersion));
   for (const Library& member : closure.members()) {
-    if (!member.is_root() && !bindings.export_rule.all_of_others) break;
+    if (!member.is_root() && !bindings.export_rule.all_of_others &&
+        bindings.public_members.loader_names[member.id].empty())
+      continue;
     for (const VersionDefinition& version : member.dynamic().version_definitions) {
       if ((version.flags & VER_FLG_BASE) == 0) names.insert(version.name);
     }
@@ -50,6 +52,7 @@ llvm::SetVector<StringRef> CollectDefinitions(const Closure& closure, const Bind
 Needs CollectNeeds(const Closure& closure, const Bindings& bindings, const UsedVersions& used) {
   Needs needs;
   for (const Library& member : closure.members()) {
+    if (bindings.plugins.Defers(member)) continue;
     for (const VersionNeed& need : member.dynamic().version_needs) {
       const Library* source = closure.Named(need.file);
       if (source == nullptr || source->is_member()) continue;

@@ -69,7 +69,7 @@ constexpr const char* kInitArray = ".init_array";
 constexpr const char* kFiniArray = ".fini_array";
 constexpr const char* kGot = ".got";
 constexpr const char* kLazyGot = ".got.plt";
-constexpr const char* kRuntimeState = ".data";
+constexpr const char* kRuntimeState = ".bss";
 constexpr const char* kStubs = ".sold.stubs";
 constexpr const char* kDynamicStrings = ".dynstr";
 constexpr const char* kDynamicSymbols = ".dynsym";
@@ -104,7 +104,11 @@ class Chunk {
 
   bool is_left_out() const { return shape.size == 0 && !shape.keep_if_empty; }
   uint32_t permissions() const;
-  uint64_t file_size() const { return shape.piece ? shape.piece->file_size : memory.size(); }
+  // A chunk of zeros has to be the last of its segment.
+  bool is_zeros() const { return section.type == SHT_NOBITS; }
+  uint64_t file_size() const {
+    return shape.piece ? shape.piece->file_size : is_zeros() ? 0 : memory.size();
+  }
   OutputRange file_backed() const { return OutputRange::Sized(memory.begin, file_size()); }
   uint64_t address() const { return memory.begin.value(); }  // as ELF's tables hold it
 

@@ -13,8 +13,9 @@ void Placer::Append(Chunk& chunk, Segment& segment) {
   const OutputAddress begin = AlignLike(segment.memory.end, shape.skew, shape.alignment);
   chunk.memory = {begin, AlignUp(begin + shape.size, shape.end_alignment)};
   chunk.offset = segment.OffsetOf(begin);
+  CHECK_EQ(segment.file_size, segment.memory.size()) << chunk.section.name << " follows zeros";
   segment.memory.end = chunk.memory.end;
-  segment.file_size = segment.memory.size();
+  segment.file_size = chunk.file_backed().end - segment.memory.begin;
   segment.chunks.push_back(&chunk);
 }
 
@@ -52,7 +53,7 @@ void Placer::Place(Chunk& chunk) {
     }
     Append(chunk, segments_.back());
     address_ = chunk.memory.end;
-    offset_ = chunk.offset + chunk.memory.size();
+    offset_ = chunk.offset + chunk.file_size();
   }
   VLOG(2) << "placed " << Printable(chunk.section.name) << " at " << Hex(chunk.address())
           << ", offset " << Hex(chunk.offset.value()) << ": " << shape.size << " bytes";

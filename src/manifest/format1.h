@@ -23,7 +23,23 @@ enum Mark {
   kMarkCount,
 };
 
-constexpr uint64_t kImportCount = 13;
+// The words that the loader fills for the runtime.
+enum Import {
+  kRealDlopen,
+  kRealDlsym,
+  kRealDlvsym,
+  kRealDlclose,
+  kRealDlinfo,
+  kRealIteratePhdr,
+  kRealDlerror,
+  kRealDladdr,
+  kRealTlsGetAddr,
+  kRealGetauxval,
+  kEnviron,
+  kTlsModule,
+  kTlsOffset,
+  kImportCount,
+};
 
 struct Array {
   uint64_t address, count;
@@ -61,6 +77,7 @@ struct Tables {
 };
 
 static_assert(kMarkCount == 12);
+static_assert(kImportCount == 13);
 static_assert(sizeof(Array) == 16);
 static_assert(sizeof(Protection) == 24);
 static_assert(sizeof(ImportCopy) == 8);

@@ -27,6 +27,10 @@ void MemberFields(Io& io, Member& member) {
   io("plugin", member.plugin);
   io("starts", member.starts);
   io("stops", member.stops);
+  if (io.format() == 1) return;
+  io("loader_names", member.loader_names);
+  io("home", member.home);
+  io("run_path", member.run_path);
 }
 
 template <typename Io, typename Options>
@@ -44,6 +48,8 @@ void OptionFields(Io& io, Options& options) {
   io("runpath_edited", options.runpath_edited);
   io("bind_functions", options.bind_functions);
   io("fixed_address", options.fixed_address);
+  if (io.format() == 1) return;
+  io("no_member_names", options.no_member_names);
 }
 
 template <typename Io, typename Whole>
@@ -55,6 +61,9 @@ void ManifestFields(Io& io, Whole& manifest) {
   io("runtime_size", manifest.runtime_size);
   io("runtime_digest", manifest.runtime_digest);
   io("run_path_digest", manifest.run_path_digest);
+  if (io.format() == 1) return;
+  io("defers_plugins", manifest.defers_plugins);
+  io("kept_folders", manifest.kept_folders);
 }
 
 // JSON holds only Unicode, and names are any bytes.
@@ -81,7 +90,9 @@ std::string PercentDecode(std::string_view text) {
 
 class Writer {
  public:
-  explicit Writer(json::OStream& out) : out_(out) {}
+  Writer(json::OStream& out, uint64_t format) : out_(out), format_(format) {}
+
+  uint64_t format() const { return format_; }
 
   template <typename T>
   void operator()(const char* key, const T& value) {
@@ -108,12 +119,15 @@ class Writer {
   }
 
   json::OStream& out_;
+  uint64_t format_;
 };
 
 class Reader {
  public:
-  Reader(const json::Value& object, std::string& bad_field)
-      : object_(object.getAsObject()), bad_field_(bad_field) {}
+  Reader(const json::Value& object, const uint64_t& format, std::string& bad_field)
+      : object_(object.getAsObject()), format_(format), bad_field_(bad_field) {}
+
+  uint64_t format() const { return format_; }
 
   template <typename T>
   void operator()(const char* key, T& value) {
@@ -139,12 +153,12 @@ class Reader {
     return static_cast<bool>(text);
   }
   bool Read(const json::Value& stored, ManifestMember& value) {
-    Reader inner(stored, bad_field_);
+    Reader inner(stored, format_, bad_field_);
     MemberFields(inner, value);
     return true;
   }
   bool Read(const json::Value& stored, ManifestOptions& value) {
-    Reader inner(stored, bad_field_);
+    Reader inner(stored, format_, bad_field_);
     OptionFields(inner, value);
     return true;
   }
@@ -157,6 +171,7 @@ class Reader {
   }
 
   const json::Object* object_;
+  const uint64_t& format_;
   std::string& bad_field_;
 };
 
@@ -185,7 +200,7 @@ std::string SerializeManifest(const Manifest& manifest) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   json::OStream out(stream);
-  Writer writer(out);
+  Writer writer(out, manifest.format);
   out.object([&] {
     writer("format", manifest.format);
     ManifestFields(writer, manifest);
@@ -198,8 +213,8 @@ Expected<Manifest> ParseManifest(std::string_view text) {
   auto parsed = json::parse(text);
   if (!parsed) return Fail("the manifest is damaged: ", llvm::toString(parsed.takeError()));
   std::string bad_field;
-  Reader reader(*parsed, bad_field);
   Manifest manifest;
+  Reader reader(*parsed, manifest.format, bad_field);
   reader("format", manifest.format);
   if (bad_field.empty() && (manifest.format < 1 || manifest.format > kNewestFormat)) {
     return Fail("the manifest has format ", manifest.format, ", which this sold does not know",
@@ -209,6 +224,9 @@ Expected<Manifest> ParseManifest(std::string_view text) {
   if (bad_field.empty() && manifest.members.empty()) bad_field = "members";
   const ManifestOptions& options = manifest.options;
   if (options.rename_from.size() != options.rename_to.size()) bad_field = "rename_to";
+  if (manifest.format > 1 && manifest.kept_folders.size() != manifest.kept.size() &&
+      bad_field.empty())
+    bad_field = "kept_folders";
   if (options.exports != "all" && options.exports != "root" && options.exports != "list") {
     bad_field = "export";
   }
@@ -224,6 +242,22 @@ Expected<Manifest> ReadManifest(const ElfFile& file) {
   const std::optional<Note> note = FindNote(file, kNoteOwner, kManifestNoteType);
   if (!note) return Fail("has no manifest: it was not merged by sold");
   return ParseManifest(TextOf(note->contents));
+}
+
+std::vector<std::string> InnerLoaderNames(const ElfFile& file) {
+  std::vector<std::string> names;
+  Expected<Manifest> manifest = ReadManifest(file);
+  if (!manifest) {
+    llvm::consumeError(manifest.takeError());
+    return names;
+  }
+  for (const ManifestMember& member : manifest->members)
+    llvm::append_range(names, member.loader_names);
+  return names;
+}
+
+std::string DigestOf(const ElfFile& file) {
+  return Cat(llvm::format_hex_no_prefix(file.mapping().Digest(), 16));
 }
 
 std::string Digest(Bytes bytes) {

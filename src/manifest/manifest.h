@@ -26,6 +26,10 @@ struct ManifestMember {
   bool plugin = false;               // loaded only by dlopen
   bool starts = true;
   bool stops = true;
+  // From format 2 on.
+  std::vector<std::string> loader_names;  // that the loader is told mean the merged file
+  std::string home;                       // see runtime/homes.c
+  std::string run_path;                   // that its dlopen searches
 };
 
 struct ManifestOptions {
@@ -42,6 +46,7 @@ struct ManifestOptions {
   bool runpath_edited = false;
   bool bind_functions = false;
   bool fixed_address = false;
+  bool no_member_names = false;  // from format 2 on
 };
 
 struct Manifest {
@@ -53,6 +58,9 @@ struct Manifest {
   uint64_t runtime_size = 0;
   std::string runtime_digest;
   std::string run_path_digest;
+  // From format 2 on.
+  bool defers_plugins = false;            // whether they are bound when they are opened
+  std::vector<std::string> kept_folders;  // for each kept library, one more place to search
 };
 
 std::string SerializeManifest(const Manifest& manifest);
@@ -60,8 +68,11 @@ Expected<Manifest> ParseManifest(std::string_view text);
 
 bool IsMerged(const ElfFile& file);
 Expected<Manifest> ReadManifest(const ElfFile& file);
+// All the members' loader_names; empty for a file that is not merged.
+std::vector<std::string> InnerLoaderNames(const ElfFile& file);
 
 // xxHash64, in hexadecimal.
 std::string Digest(Bytes bytes);
+std::string DigestOf(const ElfFile& file);
 
 }  // namespace sold

@@ -1,6 +1,7 @@
 #include "manifest/runtime_view.h"
 
 #include "manifest/format1.h"
+#include "runtime/state.h"
 
 namespace sold {
 namespace {
@@ -80,9 +81,6 @@ class RuntimeDecoder {
     return record[0];
   }
 
-  // Only a file whose members call dlopen has names in its tables, and handles in its state.
-  uint64_t HandleCount() const { return view_.strings.empty() ? 0 : view_.libraries.size(); }
-
   Error DecodeFormat1(Range code) {
     constexpr SoldMark kMarks[format1::kMarkCount] = {
         kSoldEntry,  kSoldBoot,    kSoldStart,  kSoldStop,        kSoldDlopen,      kSoldDlsym,
@@ -101,8 +99,16 @@ class RuntimeDecoder {
     RETURN_IF_ERROR(Read(record.strings, view_.strings));
     RETURN_IF_ERROR(Read(record.segments, view_.segments));
     view_.imports = Range::Sized(record.imports, format1::kImportCount * kWord);
-    view_.state =
-        Range::Sized(record.state, format1::StateSize(view_.libraries.size(), HandleCount()));
+    constexpr SoldImport kImports[format1::kImportCount] = {
+        kSoldRealDlopen,     kSoldRealDlsym,       kSoldRealDlvsym,  kSoldRealDlclose,
+        kSoldRealDlinfo,     kSoldRealIteratePhdr, kSoldRealDlerror, kSoldRealDladdr,
+        kSoldRealTlsGetAddr, kSoldRealGetauxval,   kSoldEnviron,     kSoldTlsModule,
+        kSoldTlsOffset};
+    for (size_t i = 0; i < std::size(kImports); ++i)
+      view_.import_places[kImports[i]] = record.imports + i * kWord;
+    // Only a file whose members call dlopen has names in its tables, and handles in its state.
+    const uint64_t handles = view_.strings.empty() ? 0 : view_.libraries.size();
+    view_.state = Range::Sized(record.state, format1::StateSize(view_.libraries.size(), handles));
     return Ok();
   }
 
@@ -123,8 +129,25 @@ class RuntimeDecoder {
     RETURN_IF_ERROR(Read(record.symbols, view_.symbols));
     RETURN_IF_ERROR(Read(record.strings, view_.strings));
     RETURN_IF_ERROR(Read(record.segments, view_.segments));
+    RETURN_IF_ERROR(Read(record.loader_names, view_.loader_names));
+    RETURN_IF_ERROR(Read(record.witnesses, view_.witnesses));
+    RETURN_IF_ERROR(Read(record.identities, view_.identities));
+    RETURN_IF_ERROR(Read(record.member_headers, view_.member_headers));
+    RETURN_IF_ERROR(Read(record.output, view_.output));
+    RETURN_IF_ERROR(Read(record.late_libraries, view_.late_libraries));
+    RETURN_IF_ERROR(Read(record.late_protections, view_.late_protections));
+    RETURN_IF_ERROR(Read(record.late_relative, view_.late_relative));
+    RETURN_IF_ERROR(Read(record.late_imports, view_.late_imports));
+    RETURN_IF_ERROR(Read(record.late_writes, view_.late_writes));
+    RETURN_IF_ERROR(Read(record.waiting_calls, view_.waiting_calls));
+    RETURN_IF_ERROR(Read(record.unique_names, view_.unique_names));
     view_.imports = Range::Sized(record.imports, kSoldImportCount * kWord);
-    view_.state = Range::Sized(record.state, SoldStateSize(view_.libraries.size(), HandleCount()));
+    for (size_t i = 0; i < kSoldImportCount; ++i)
+      view_.import_places[i] = record.imports + i * kWord;
+    view_.state = Range::Sized(record.state,
+                               SoldLayOutState(view_.libraries.size(), view_.loader_names.size(),
+                                               !view_.identities.empty(), view_.unique_names.size())
+                                   .size);
     return Ok();
   }
 

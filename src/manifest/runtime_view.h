@@ -16,13 +16,15 @@ namespace sold {
 // The fields are those of SoldTables. A table that a format lacks is empty.
 struct RuntimeView {
   Bytes code;
-  std::array<uint64_t, kSoldMarkCount> marks{};  // the address of each SoldMark
+  std::array<uint64_t, kSoldMarkCount>
+      marks{};  // each SoldMark's address; 0 if the format lacks it
 
   uint64_t self = 0;
   uint64_t flags = 0;
   uint64_t image = 0;
   uint64_t entry = 0;
   Range imports;
+  std::array<uint64_t, kSoldImportCount> import_places{};  // 0 for one that the format lacks
   Range state;
 
   ArrayRef<SoldProtection> protections;
@@ -38,6 +40,18 @@ struct RuntimeView {
   ArrayRef<SoldSymbol> symbols;
   Bytes strings;
   ArrayRef<Phdr> segments;
+  ArrayRef<uint32_t> loader_names;
+  ArrayRef<SoldWitness> witnesses;
+  ArrayRef<SoldIdentity> identities;
+  ArrayRef<Phdr> member_headers;
+  ArrayRef<SoldOutput> output;
+  ArrayRef<SoldLateLibrary> late_libraries;
+  ArrayRef<SoldProtection> late_protections;
+  ArrayRef<uint64_t> late_relative;
+  ArrayRef<SoldLateImport> late_imports;
+  ArrayRef<SoldLateWrite> late_writes;
+  ArrayRef<SoldWaitingCall> waiting_calls;
+  ArrayRef<uint64_t> unique_names;
 
   std::vector<Range> extents;        // where the code, its record and its tables lie
   llvm::BumpPtrAllocator converted;  // holds the tables that are not read in place

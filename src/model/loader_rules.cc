@@ -15,6 +15,8 @@ LoaderRules LoaderRules::Of(Libc libc) {
       rules.has_ifunc = true;
       rules.checks_indirect_extern_access = true;
       rules.knows_program_by_soname = true;
+      rules.has_two_kinds_of_run_path = true;
+      rules.has_list_of_names = true;
       rules.starts_from_last_loaded = true;
       break;
     case Libc::kMusl:

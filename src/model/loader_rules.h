@@ -15,6 +15,8 @@ struct LoaderRules {
   bool has_ifunc = false;
   bool checks_indirect_extern_access = false;
   bool knows_program_by_soname = false;
+  bool has_two_kinds_of_run_path = false;
+  bool has_list_of_names = false;  // for each file, to which the runtime can add
 
   // Starting.
   bool starts_from_last_loaded = false;

@@ -112,6 +112,7 @@ Error Install(const Installation& installation) {
   if (!installation.stand_in_folder.empty())
     RETURN_IF_ERROR(transaction.MakeFolder(installation.stand_in_folder));
   for (const StandIn& stand_in : installation.stand_ins) {
+    RETURN_IF_ERROR(transaction.MakeFolder(FolderOf(stand_in.path)));
     RETURN_IF_ERROR(CreateStandIn(stand_in, transaction.Stage(stand_in.path)));
   }
   for (const std::unique_ptr<OutputFile>& file : installation.files) {

@@ -1,6 +1,7 @@
 #include "output/stand_ins.h"
 
 #include "base/path.h"
+#include "closure/homes.h"
 #include "elf/notes.h"
 #include "image/program_headers.h"
 #include "image/properties.h"
@@ -27,16 +28,19 @@ Buffer StubLibrary(const Plan& plan, const Library& member) {
   Buffer empty_hash_table(hash.size());
   hash.Write(empty_hash_table);
   StringTable strings;
-  std::vector<Dyn> dynamic = {{DT_SONAME, strings.Intern(member.name)},
-                              {DT_SYMTAB, add(Buffer(sizeof(Sym))).begin},
+  std::vector<Dyn> dynamic = {{DT_SYMTAB, add(Buffer(sizeof(Sym))).begin},
                               {DT_SYMENT, sizeof(Sym)},
                               {DT_GNU_HASH, add(empty_hash_table).begin}};
-  // musl does not know a program by its soname, and would load it a second time.
-  if (plan.model.rules.knows_program_by_soname)
-    dynamic.push_back({DT_NEEDED, strings.Intern(plan.model.soname)});
   std::vector<std::string_view> versions = {member.name};
-  for (const VersionDefinition& version : member.dynamic().version_definitions) {
-    if ((version.flags & VER_FLG_BASE) == 0) versions.push_back(version.name);
+  // A plugin's symbols are not exported, so its stand-in must answer to nothing.
+  if (member.loaded_at_start()) {
+    dynamic.push_back({DT_SONAME, strings.Intern(member.name)});
+    // musl does not know a program by its soname, and would load it a second time.
+    if (plan.model.rules.knows_program_by_soname)
+      dynamic.push_back({DT_NEEDED, strings.Intern(plan.model.soname)});
+    for (const VersionDefinition& version : member.dynamic().version_definitions) {
+      if ((version.flags & VER_FLG_BASE) == 0) versions.push_back(version.name);
+    }
   }
   if (versions.size() > 1) {
     dynamic.push_back({DT_VERDEF, add(EncodeVersionDefinitions(versions, strings)).begin});
@@ -64,6 +68,18 @@ Buffer StubLibrary(const Plan& plan, const Library& member) {
   return file;
 }
 
+// `folder` stands for the root's. A way that leaves the root's folder may leave that one too, but
+// only through folders of the same names: bin/../lib for a folder named bin.
+std::string PlaceOfPlugin(const Closure& closure, const Library& plugin, std::string folder) {
+  const std::string way = WayFromRoot(closure, plugin);
+  llvm::StringRef rest = way;
+  std::string own = RealPath(closure.root().origin);
+  for (; rest.consume_front("../"); own = FolderOf(own)) {
+    if (FileName(own) == FileName(folder)) folder = FolderOf(folder);
+  }
+  return JoinPath(folder, rest);
+}
+
 // Whether `path` is free, a dangling link, or a stand-in of either kind.
 bool MayReplace(const std::string& path, const Library& member) {
   const std::optional<Inode> inode = InodeOf(path);
@@ -87,15 +103,19 @@ Expected<std::vector<StandIn>> PlanStandIns(const Plan& plan) {
   const std::string folder = RealPath(options.stub_dir);
   const std::string output = RealEntry(options.output_file);
   for (const Library& member : plan.closure.members()) {
-    const std::string path = JoinPath(folder, member.name);
-    // The output answers to the root's soname itself, and a plugin's symbols are not exported.
-    if (member.is_root() || !member.loaded_at_start() || path == output) continue;
+    // The output answers to the root's soname itself. What only a plugin needs is never opened by
+    // path.
+    const bool is_plugin = !member.loaded_at_start() && !member.asked_for_by.empty();
+    if (member.is_root() || (!member.loaded_at_start() && !is_plugin)) continue;
+    const std::string path =
+        is_plugin ? PlaceOfPlugin(plan.closure, member, folder) : JoinPath(folder, member.name);
+    if (path == output) continue;
     if (!MayReplace(path, member)) {
-      return Fail(JoinPath(options.stub_dir, member.name),
+      return Fail(JoinPath(options.stub_dir, RelativePath(path, folder)),
                   ": exists, and is not a stand-in that sold wrote",
                   Detail("hint", "give --stub-dir a folder that does not hold the libraries"));
     }
-    if (plan.model.is_program()) {
+    if (plan.model.is_program() || is_plugin) {
       stand_ins.push_back({path, "", StubLibrary(plan, member)});
     } else {
       stand_ins.push_back({path, RelativePath(output, folder), {}});

@@ -55,14 +55,17 @@ class MemberRelocator {
   Expected<MemberFixups> Run() {
     RETURN_IF_ERROR(AddAllRelocations());
     MoveFixedTlsOffsets();
-    RETURN_IF_ERROR(RepeatInTlsImage(context_.model, layout_, member_, result_));
-    if (context_.model.relocator == Relocator::kRuntime && !context_.model.fixed_address) {
-      LeaveUnalignedPointersToTheLoader();
-    }
+    const bool is_deferred = context_.bindings.plugins.Defers(member_);
+    const bool runtime_adds_bias =
+        (is_deferred || context_.model.relocator == Relocator::kRuntime) &&
+        !context_.model.fixed_address;
+    RETURN_IF_ERROR(RepeatInTlsImage(layout_, member_, runtime_adds_bias, result_));
+    if (runtime_adds_bias) MakeFixupsOfUnalignedPointers();
     SortByPlace(result_.pointers);
     SortByPlace(result_.constants);
     VLOG(1) << Printable(member_.name) << " has " << result_.pointers.size() << " pointers, "
             << result_.constants.size() << " constants and " << result_.fixups.size() << " fix-ups";
+    if (is_deferred) Defer();
     return std::move(result_);
   }
 
@@ -93,11 +96,21 @@ class MemberRelocator {
   }
 
   // The runtime's packed form has only whole words.
-  void LeaveUnalignedPointersToTheLoader() {
+  void MakeFixupsOfUnalignedPointers() {
     llvm::erase_if(result_.pointers, [&](const Pointer& pointer) {
       if (IsAligned(pointer.place, kWord)) return false;
       result_.fixups.push_back({pointer.place, OwnAddress{pointer.target}, RelocKind::kAbsolute});
       return true;
+    });
+  }
+
+  void Defer() {
+    if (!context_.model.fixed_address)
+      result_.deferred_pointers = std::exchange(result_.pointers, {});
+    result_.deferred = std::exchange(result_.fixups, {});
+    llvm::erase_if(result_.deferred, [&](const Fixup& fixup) {
+      if (layout_.TlsImage().Contains(fixup.place)) result_.fixups.push_back(fixup);
+      return layout_.TlsImage().Contains(fixup.place);
     });
   }
 
@@ -161,6 +174,7 @@ class MemberRelocator {
     if (kind == RelocKind::kTlsModule && InMember(closure_, winner))
       tls_modules_.emplace_back(place, winner.library);
     if (route.wrapper) return AddAddress(site, layout_.Mark(*route.wrapper));
+    if (route.is_deferred && !IsInOwnTlsImage(place)) return AddDeferred(site, id, in_plt);
     if (!route.is_lookup()) return AddDirect(site, winner);
 
     Fixup fixup = {site.place, SymbolLookup{route.symbol, 0, site.addend}, kind};
@@ -169,6 +183,27 @@ class MemberRelocator {
                  !(context_.binds_now[member_.id] && winner);
     if (IsIfuncOfMember(closure_, winner)) fixup.turn = Turn(winner.library, kSymbolResolvers);
     result_.fixups.push_back(fixup);
+    return Ok();
+  }
+
+  // Threads get their copies of it before the plugin is opened, so there the forecast has to do.
+  bool IsInOwnTlsImage(InputAddress place) const {
+    const Phdr* block = file_.Find(PT_TLS);
+    return block != nullptr && FileBackedRange(*block).Contains(place.value());
+  }
+
+  // musl too lets a plugin that is opened with RTLD_LAZY call what nothing defines yet. A call at a
+  // kept library's version may not wait: if it is missing, so is the version, and glibc refuses
+  // that.
+  Error AddDeferred(const Site& site, ReferenceId id, bool in_plt) {
+    LoaderRules rules = context_.model.rules;
+    rules.has_lazy_calls = true;
+    const bool lazy =
+        in_plt && site.addend == 0 && IsLazy(target_, rules, member_, site.rela) &&
+        file_.Tag(DT_PLTGOT) &&
+        !context_.bindings.index.VersionSource({member_.id, site.rela.getSymbol()}).has_value();
+    const int64_t amount = lazy ? &site.rela - file_.dynamic().plt_rela.data() : site.addend;
+    result_.fixups.push_back({site.place, DeferredLookup{id, amount}, site.kind, lazy});
     return Ok();
   }
 

@@ -37,6 +37,12 @@ struct SymbolLookup {
   int64_t addend = 0;
 };
 
+// What the runtime finds for one of a plugin's references.
+struct DeferredLookup {
+  ReferenceId reference;
+  int64_t amount = 0;  // the addend; for a lazy call, its index in the plugin's DT_JMPREL
+};
+
 // A place in the merged TLS block, whose own place only the loader knows.
 struct OwnThreadLocal {
   uint64_t offset;
@@ -62,7 +68,9 @@ struct CopiedBytes {
 
 struct Fixup {
   OutputAddress place;
-  std::variant<SymbolLookup, OwnThreadLocal, OwnAddress, ResolverChoice, CopiedBytes> value;
+  std::variant<SymbolLookup, DeferredLookup, OwnThreadLocal, OwnAddress, ResolverChoice,
+               CopiedBytes>
+      value;
   RelocKind kind;  // what is written, given that value
   bool lazy = false;
   // Nonzero for what must wait until all else is relocated, because it runs a member's resolver or
@@ -77,6 +85,9 @@ struct MemberFixups {
   std::vector<Constant> constants;  // sorted
   std::vector<Fixup> fixups;
   std::vector<SoldThreadWord> thread_words;
+  // These wait until a plugin is opened. Its part of the merged TLS image cannot, and stays above.
+  std::vector<Pointer> deferred_pointers;  // sorted
+  std::vector<Fixup> deferred;
 };
 
 using Fixups = ByLibrary<MemberFixups>;

@@ -23,12 +23,21 @@ void AddWaysIntoRuntime(const LinkageInputs& inputs, Linkage& linkage) {
   add(Label::kFiniArray, kSoldStop);
 }
 
+// As calls, so that a host's PLT entry for the function does not hide who defines it.
+void AddWitnesses(const LinkageInputs& inputs, Linkage& linkage) {
+  for (const Witness& witness : inputs.bindings.public_members.witnesses) {
+    linkage.witness_slots.push_back(linkage.NewSlot(kWord));
+    linkage.eager.push_back(
+        {linkage.witness_slots.back(), 0, OutputSymbolId(witness.export_index), RelocKind::kCall});
+  }
+}
+
 void AddImportsOfRuntime(const LinkageInputs& inputs, Linkage& linkage) {
   const Imports& imports = inputs.bindings.imports;
   for (size_t i = 0; i < imports.for_runtime.size(); ++i) {
     if (!imports.for_runtime[i].has_value()) continue;
     // As calls, which skip a program's PLT entry. That would lead a wrapper back to itself.
-    const RelocKind kind = i == kSoldEnviron ? RelocKind::kGot : RelocKind::kCall;
+    const RelocKind kind = i >= kSoldEnviron ? RelocKind::kGot : RelocKind::kCall;
     linkage.eager.push_back({Label(Label::kGot, i * kWord), 0, imports.for_runtime[i], kind});
   }
   if (imports.reaches_tls && inputs.layout.tls.size != 0) {
@@ -70,6 +79,8 @@ Expected<Linkage> PlanLinkage(const Closure& closure, const Model& model, const 
   Linkage linkage;
   AddWaysIntoRuntime(inputs, linkage);
   AddImportsOfRuntime(inputs, linkage);
+  AddWitnesses(inputs, linkage);
+  EncodeDeferred(inputs, linkage);
   (model.relocator == Relocator::kRuntime ? EncodePacked : EncodePlain)(inputs, linkage);
   if (linkage.stub_count() > kMostStubs || linkage.got_size > INT32_MAX / 2) {
     return Fail(closure.root().path, ": has too many lazy calls or copied variables");

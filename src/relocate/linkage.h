@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "relocate/fixups.h"
 
@@ -61,6 +62,22 @@ struct Step {
   uint64_t amount = 0;
 };
 
+// A SoldLateWrite, with a label for an address that the runtime reads or calls.
+struct DeferredWrite {
+  SoldWriteKind kind;
+  OutputAddress place;
+  uint32_t import;  // among the member's own
+  uint64_t amount;
+  Label source;
+};
+
+// What the runtime does for one member when it is opened.
+struct DeferredLinkage {
+  std::vector<uint64_t> relative;
+  std::vector<ReferenceId> imports;
+  std::vector<DeferredWrite> writes;
+};
+
 struct Linkage {
   // For the loader. DT_RELA starts with the relative relocations, which are these three.
   bool members_pointers_are_relocations = false;  // otherwise they are written in the file
@@ -81,7 +98,12 @@ struct Linkage {
   std::vector<uint64_t> relative;
   std::vector<SlotCopy> slot_copies;
   std::vector<Step> steps;
+  std::vector<Label> witness_slots;
+  ByLibrary<DeferredLinkage> deferred;
 
+  Label NewSlot(uint64_t size) {
+    return {Label::kGot, std::exchange(got_size, got_size + AlignUp(size, kWord))};
+  }
   size_t stub_count() const { return lazy_stubs + jump_stubs.size(); }
 };
 

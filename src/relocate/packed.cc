@@ -23,27 +23,6 @@
 namespace sold {
 namespace {
 
-// The format of DT_RELR: an even entry is the address of a pointer, and each odd one after it is a
-// bitmap of the next 63 words. `pointers` are sorted.
-template <typename Pointers>
-void PackRelative(const Pointers& pointers, std::vector<uint64_t>& out) {
-  constexpr uint64_t kReach = 63 * kWord;
-  uint64_t window_end = 0;  // of the last entry; a further bitmap would start here
-  for (const auto& pointer : pointers) {
-    const uint64_t place = pointer.place.value();
-    if (window_end == 0 || place >= window_end + kReach) {
-      out.push_back(place);
-      window_end = place + kWord;
-      continue;
-    }
-    if (place >= window_end) {
-      out.push_back(1);
-      window_end += kReach;
-    }
-    out.back() |= uint64_t{2} << (place - (window_end - kReach)) / kWord;
-  }
-}
-
 // The runs of pages that the runtime writes to. It has the kernel copy each run at once, since even
 // for one page, a call costs less than a fault.
 void FindWrittenPages(const MemberFixups& member, bool pointers_too, std::vector<SoldArray>& out) {
@@ -119,13 +98,8 @@ class PackedEncoder {
 
   bool InTlsImage(OutputAddress place) const { return inputs_.layout.TlsImage().Contains(place); }
 
-  Label NewSlot(uint64_t size) {
-    return {Label::kGot,
-            std::exchange(linkage_.got_size, linkage_.got_size + AlignUp(size, kWord))};
-  }
-
   Label NewSlotFor(Relocation relocation, uint64_t size) {
-    relocation.place = NewSlot(size);
+    relocation.place = linkage_.NewSlot(size);
     linkage_.eager.push_back(relocation);
     return relocation.place;
   }
@@ -193,7 +167,9 @@ class PackedEncoder {
   // that jumps through a slot, which gets the resolver's choice later.
   void AddThunks() {
     for (const Reference& reference : inputs_.bindings.references.all) {
-      if (reference.from_member || !InMember(inputs_.closure, reference.winner)) continue;
+      if (reference.from_member || !InMember(inputs_.closure, reference.winner) ||
+          !inputs_.closure[reference.winner.library].loaded_at_start())
+        continue;
       const SymbolValue value = ValueOf(inputs_.layout, reference.winner.library,
                                         SymbolOf(inputs_.closure, reference.winner));
       if (value.kind == SymbolValue::kResolver &&
@@ -206,7 +182,7 @@ class PackedEncoder {
   void ResolveThunkOnce(OutputAddress resolver) {
     Label& slot = linkage_.jump_stubs[linkage_.thunks.at(resolver) - linkage_.lazy_stubs];
     if (slot.anchor() == Label::kGot) return;
-    slot = NewSlot(kWord);
+    slot = linkage_.NewSlot(kWord);
     linkage_.steps.push_back({kSoldStepResolve, slot, resolver});
   }
 
@@ -234,7 +210,7 @@ class PackedEncoder {
   void AddEntryIntoRuntime() {
     const auto boot = static_cast<int64_t>(inputs_.layout.Mark(kSoldBoot).value());
     (linkage_.plt.empty() ? linkage_.eager : linkage_.plt)
-        .push_back({NewSlot(kWord), boot, {}, RelocKind::kIndirect});
+        .push_back({linkage_.NewSlot(kWord), boot, {}, RelocKind::kIndirect});
   }
 
   const LinkageInputs& inputs_;

@@ -2,7 +2,7 @@
 
 namespace sold {
 
-Error RepeatInTlsImage(const Model& model, const Layout& layout, const Library& member,
+Error RepeatInTlsImage(const Layout& layout, const Library& member, bool runtime_adds_bias,
                        MemberFixups& fixups) {
   const Phdr* block = member.file->Find(PT_TLS);
   if (block == nullptr || block->p_filesz == 0) return Ok();
@@ -45,7 +45,7 @@ Error RepeatInTlsImage(const Model& model, const Layout& layout, const Library& 
   }
   for (const Pointer& pointer : pointers) {
     // The runtime would add the bias too late: glibc 2.44 has copied the image by then.
-    if (model.relocator == Relocator::kRuntime && !model.fixed_address) {
+    if (runtime_adds_bias) {
       fixups.fixups.push_back({pointer.place, OwnAddress{pointer.target}, RelocKind::kRelative});
     } else {
       fixups.pointers.push_back(pointer);

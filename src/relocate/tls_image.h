@@ -7,7 +7,7 @@
 namespace sold {
 
 // Repeats in the merged image those of `fixups` that lie in the member's.
-Error RepeatInTlsImage(const Model& model, const Layout& layout, const Library& member,
+Error RepeatInTlsImage(const Layout& layout, const Library& member, bool runtime_adds_bias,
                        MemberFixups& fixups);
 
 }  // namespace sold

@@ -42,6 +42,7 @@ std::vector<std::string> Flags(const Manifest& manifest) {
   if (options.runpath_edited) flags.emplace_back("an edited run path");
   if (options.bind_functions) flags.emplace_back("--bind-functions");
   if (options.fixed_address) flags.emplace_back("--fixed-address");
+  if (options.no_member_names) flags.emplace_back("--no-member-names");
   for (const ManifestMember& member : manifest.members) {
     if (!member.starts) flags.push_back("--exclude-from-init " + member.name);
     if (!member.stops) flags.push_back("--exclude-from-fini " + member.name);

@@ -14,7 +14,7 @@ namespace {
 std::string Reason(const Closure& closure, const Library& library) {
   if (!library.is_member()) return library.kept_because;
   if (library.is_root()) return "the input";
-  if (library.plugin == library.id) return "a plugin, by --add-plugin";
+  if (library.plugin == library.id) return "a plugin, by " + library.asked_for_by;
   if (llvm::is_contained(closure.added, library.requests.front())) return "added by --add-so";
   return "needed by " + library.loader()->name;
 }

@@ -14,14 +14,18 @@ Expected<Bindings> Resolve(const Closure& closure, const Model& model, const Opt
   References references = BindReferences(closure, model.rules, index, start_order);
 
   ASSIGN_OR_RETURN(ExportRule rule, ExportRule::From(options, std::move(export_list)));
-  ExportTable exports = PlanExports(closure, model, index, references, rule);
-  ASSIGN_OR_RETURN(Imports imports,
-                   PlanImports(closure, model, index, references, exports, options.bind_functions));
-  std::vector<LibraryId> needed = PlanNeeded(closure, index, imports);
-  ASSIGN_OR_RETURN(RunPath run_path, PlanRunPath(closure, model, needed, options));
-  return Bindings{std::move(start_order), std::move(index),   std::move(references),
-                  std::move(rule),        std::move(exports), std::move(imports),
-                  std::move(needed),      std::move(run_path)};
+  PluginBinding plugins = DecidePluginBinding(closure, model, index, references);
+  ExportTable exports = PlanExports(closure, model, index, references, plugins, rule);
+  PublicMembers public_members =
+      PlanPublicMembers(closure, model, options, index, references, rule, exports);
+  ASSIGN_OR_RETURN(Imports imports, PlanImports({closure, model, options, index, references,
+                                                 plugins, exports, public_members}));
+  std::vector<LibraryId> needed = PlanNeeded(closure, index, plugins, imports);
+  ASSIGN_OR_RETURN(RunPath run_path, PlanRunPath(closure, model, plugins, needed, options));
+  return Bindings{std::move(start_order),    std::move(index),   std::move(references),
+                  std::move(plugins),        std::move(rule),    std::move(exports),
+                  std::move(public_members), std::move(imports), std::move(needed),
+                  std::move(run_path)};
 }
 
 }  // namespace sold

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "resolve/imports.h"
+#include "resolve/plugins.h"
+#include "resolve/public_members.h"
 #include "resolve/run_path.h"
 
 namespace sold {
@@ -13,8 +15,10 @@ struct Bindings {
   References references;
 
   // The output.
+  PluginBinding plugins;
   ExportRule export_rule;
   ExportTable exports;
+  PublicMembers public_members;
   Imports imports;
   std::vector<LibraryId> needed;  // sorted
   RunPath run_path;

@@ -8,9 +8,9 @@
 namespace sold {
 namespace {
 
-SymbolRef WinnerAmongKept(const SymbolIndex& index, NameId name, Query query) {
+SymbolRef WinnerAmongKept(ArrayRef<Definition> definitions, Query query) {
   llvm::SmallVector<Definition> kept;
-  for (const Definition& definition : index.Definitions(name)) {
+  for (const Definition& definition : definitions) {
     if (!definition.in_member) kept.push_back(definition);
   }
   return Winner(kept, query);
@@ -38,7 +38,7 @@ class Demands {
       // In a program, a kept library keeps its binding. A library's host may have loaded the kept
       // one first anyway, so there it is enough that it still finds something.
       if (InMember(closure, reference.winner) &&
-          !(model.has_host && WinnerAmongKept(index, name, query))) {
+          !(model.has_host && WinnerAmongKept(index.Definitions(name), query))) {
         must_export_[name] = true;
       }
     }
@@ -87,13 +87,18 @@ bool ExportTable::Lists(const SymbolIndex& index, SymbolRef symbol) const {
 
 SymbolRef ExportTable::Lookup(const SymbolIndex& index, NameId name, Query query) const {
   const SymbolRef exported = Winner(Of(name), query);
-  return exported ? exported : WinnerAmongKept(index, name, query);
+  return exported ? exported
+                  : WinnerAmongKept(loads_plugins_needs ? index.Definitions(name)
+                                                        : index.GlobalDefinitions(name),
+                                    query);
 }
 
 ExportTable PlanExports(const Closure& closure, const Model& model, const SymbolIndex& index,
-                        const References& references, const ExportRule& rule) {
+                        const References& references, const PluginBinding& plugins,
+                        const ExportRule& rule) {
   const Demands demands(closure, model, index, references);
   ExportTable table;
+  table.loads_plugins_needs = !plugins.deferred;
   table.first_of_name.reserve(index.name_count() + 1);
   table.all.reserve(rule.all_of_others ? index.name_count() + index.name_count() / 8 : 0);
   for (const NameId name : index.names()) {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/globs.h"
+#include "resolve/plugins.h"
 #include "resolve/references.h"
 
 namespace sold {
@@ -34,6 +35,7 @@ struct ExportTable {
   // Grouped by name; within a name, in the order that the hash chain must have.
   std::vector<Definition> all;
   std::vector<uint32_t> first_of_name;  // with one more for the end
+  bool loads_plugins_needs = false;     // whether their kept libraries are loaded at start
 
   ArrayRef<Definition> Of(NameId name) const {
     return {all.data() + first_of_name[name.index()], all.data() + first_of_name[name.index() + 1]};
@@ -44,6 +46,7 @@ struct ExportTable {
 };
 
 ExportTable PlanExports(const Closure& closure, const Model& model, const SymbolIndex& index,
-                        const References& references, const ExportRule& rule);
+                        const References& references, const PluginBinding& plugins,
+                        const ExportRule& rule);
 
 }  // namespace sold

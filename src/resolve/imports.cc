@@ -11,21 +11,22 @@ namespace {
 
 class ImportPlanner {
  public:
-  ImportPlanner(const Closure& closure, const Model& model, const SymbolIndex& index,
-                const References& references, const ExportTable& exports, bool bind_functions)
-      : closure_(closure),
-        model_(model),
-        index_(index),
-        references_(references),
-        exports_(exports),
-        bind_functions_(bind_functions) {
+  explicit ImportPlanner(const ImportInputs& inputs)
+      : closure_(inputs.closure),
+        model_(inputs.model),
+        index_(inputs.index),
+        references_(inputs.references),
+        plugins_(inputs.plugins),
+        exports_(inputs.exports),
+        public_members_(inputs.public_members),
+        bind_functions_(inputs.options.bind_functions) {
     for (int mark = kSoldDlopen; mark <= kSoldIteratePhdr; ++mark) {
-      wrappers_[*index.Find(kMarkNames[mark])] = static_cast<SoldMark>(mark);
+      wrappers_[*index_.Find(kMarkNames[mark])] = static_cast<SoldMark>(mark);
     }
   }
 
   Expected<Imports> Plan() {
-    imports_.wraps_dlopen = closure_.member_list.size() > 1 && MembersLookUpAtRunTime();
+    if (closure_.member_list.size() > 1) DecideWrapping();
     imports_.routes.resize(references_.all.size());
     for (const ReferenceId id : references_.all.ids()) {
       if (!references_.all[id].from_member) continue;
@@ -33,7 +34,7 @@ class ImportPlanner {
     }
     AddRuntimesImports();
     VLOG(1) << imports_.symbols.size() << " imports; dlopen is "
-            << (imports_.wraps_dlopen ? "" : "not ") << "wrapped";
+            << (imports_.wraps_calls ? "" : "not ") << "wrapped";
     return std::move(imports_);
   }
 
@@ -53,15 +54,17 @@ class ImportPlanner {
     return is_libcs ? std::optional(found->second) : std::nullopt;
   }
 
-  bool MembersLookUpAtRunTime() const {
-    return llvm::any_of(references_.all, [&](const Reference& reference) {
+  void DecideWrapping() {
+    for (const Reference& reference : references_.all) {
       const std::optional<SoldMark> wrapper = PossibleWrapper(reference);
-      return wrapper == kSoldDlopen || wrapper == kSoldDlsym || wrapper == kSoldDlvsym;
-    });
+      imports_.wraps_calls |= wrapper && wrapper != kSoldDlerror && wrapper != kSoldDlclose;
+      imports_.lists_symbols |=
+          wrapper == kSoldDlopen || wrapper == kSoldDlsym || wrapper == kSoldDlvsym;
+    }
   }
 
   bool IsNeeded(SoldMark wrapper) const {
-    return wrapper == kSoldIteratePhdr ? model_.may_have_spans() : imports_.wraps_dlopen;
+    return imports_.wraps_calls || (wrapper == kSoldIteratePhdr && model_.may_have_spans());
   }
 
   RouteFacts FactsOf(const Reference& reference, std::optional<SoldMark> wrapper) const {
@@ -95,6 +98,9 @@ class ImportPlanner {
 
   Expected<Route> RouteOf(const Reference& reference) {
     const std::optional<SoldMark> wrapper = PossibleWrapper(reference);
+    if (plugins_.Defers(closure_[reference.symbol.library]) && !(wrapper && IsNeeded(*wrapper))) {
+      return Route{{}, {}, /*is_deferred=*/!reference.binds_to_self()};
+    }
     const RouteChoice choice = ChooseRoute(FactsOf(reference, wrapper), [&](Spelling spelling) {
       const Import import = Spell(reference, spelling);
       return exports_.Lookup(index_, import.name, {import.version, reference.use}) ==
@@ -149,11 +155,15 @@ class ImportPlanner {
   }
 
   void AddRuntimesImports() {
-    for (int i = 0; imports_.wraps_dlopen && i < kSoldTlsModule; ++i) {
-      if (i != kSoldRealIteratePhdr) ImportForRuntime(static_cast<SoldImport>(i));
+    for (int i = 0; imports_.wraps_calls && i < kSoldDebugRecord; ++i)
+      ImportForRuntime(static_cast<SoldImport>(i));
+    if (public_members_.name_count() != 0) ImportForRuntime(kSoldDebugRecord);
+    if (!public_members_.witnesses.empty()) {
+      for (const SoldImport import : {kSoldRealDlopen, kSoldRealDlclose, kSoldRealIteratePhdr})
+        ImportForRuntime(import);
     }
     imports_.reaches_tls =
-        imports_.wraps_dlopen || llvm::any_of(closure_.members(), [&](const Library& member) {
+        imports_.wraps_calls || llvm::any_of(closure_.members(), [&](const Library& member) {
           return HasResolverInTlsImage(member);
         });
     if (imports_.reaches_tls) ImportForRuntime(kSoldRealTlsGetAddr);
@@ -181,7 +191,9 @@ class ImportPlanner {
   const Model& model_;
   const SymbolIndex& index_;
   const References& references_;
+  const PluginBinding& plugins_;
   const ExportTable& exports_;
+  const PublicMembers& public_members_;
   bool bind_functions_;
   llvm::DenseMap<NameId, SoldMark> wrappers_;
   ImportsByName strong_imports_;
@@ -191,10 +203,6 @@ class ImportPlanner {
 
 }  // namespace
 
-Expected<Imports> PlanImports(const Closure& closure, const Model& model, const SymbolIndex& index,
-                              const References& references, const ExportTable& exports,
-                              bool bind_functions) {
-  return ImportPlanner(closure, model, index, references, exports, bind_functions).Plan();
-}
+Expected<Imports> PlanImports(const ImportInputs& inputs) { return ImportPlanner(inputs).Plan(); }
 
 }  // namespace sold

@@ -9,6 +9,8 @@
 //            it or copy it, as before.
 //   wrapper  The reference goes to the runtime, which knows of the libraries inside the file. So it
 //            is for `dlopen`.
+//   deferred The runtime looks the name up, when the plugin that has the reference is opened. So it
+//            is for all that a plugin does not bind to itself; see plugins.h.
 //
 // A lookup is used only after trying it on the planned exports: it must end where it did before.
 #pragma once
@@ -17,6 +19,7 @@
 #include <optional>
 
 #include "resolve/exports.h"
+#include "resolve/public_members.h"
 #include "runtime/tables.h"
 
 namespace sold {
@@ -37,6 +40,7 @@ struct Import {
 struct Route {
   OutputSymbolId symbol;  // for a lookup
   std::optional<SoldMark> wrapper;
+  bool is_deferred = false;
 
   bool is_lookup() const { return symbol.has_value(); }
 };
@@ -44,13 +48,23 @@ struct Route {
 struct Imports {
   std::vector<Import> symbols;
   IdVector<ReferenceId, Route> routes;  // those of kept libraries' references are unused
-  bool wraps_dlopen = false;
-  bool reaches_tls = false;  // whether the runtime looks for a thread's copy of the TLS block
+  bool wraps_calls = false;    // whether the runtime answers for dlopen, dladdr and their kin
+  bool lists_symbols = false;  // whether it may be asked to look any up
+  bool reaches_tls = false;    // whether the runtime looks for a thread's copy of the TLS block
   std::array<OutputSymbolId, kSoldTlsModule> for_runtime;  // by SoldImport
 };
 
-Expected<Imports> PlanImports(const Closure& closure, const Model& model, const SymbolIndex& index,
-                              const References& references, const ExportTable& exports,
-                              bool bind_functions);
+struct ImportInputs {
+  const Closure& closure;
+  const Model& model;
+  const Options& options;
+  const SymbolIndex& index;
+  const References& references;
+  const PluginBinding& plugins;
+  const ExportTable& exports;
+  const PublicMembers& public_members;
+};
+
+Expected<Imports> PlanImports(const ImportInputs& inputs);
 
 }  // namespace sold

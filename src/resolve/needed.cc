@@ -24,9 +24,10 @@ std::set<std::pair<LibraryId, LibraryId>> Rivals(const SymbolIndex& index) {
 }  // namespace
 
 std::vector<LibraryId> PlanNeeded(const Closure& closure, const SymbolIndex& index,
-                                  const Imports& imports) {
+                                  const PluginBinding& plugins, const Imports& imports) {
   std::set<LibraryId> needed;  // in load order
   for (const Library& member : closure.members()) {
+    if (plugins.Defers(member)) continue;
     for (const LibraryId need : member.needs) {
       if (!closure[need].is_member()) needed.insert(need);
     }

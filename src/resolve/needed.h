@@ -11,6 +11,6 @@
 namespace sold {
 
 std::vector<LibraryId> PlanNeeded(const Closure& closure, const SymbolIndex& index,
-                                  const Imports& imports);
+                                  const PluginBinding& plugins, const Imports& imports);
 
 }  // namespace sold

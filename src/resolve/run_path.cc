@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "closure/identity.h"
 #include "closure/kept.h"
 
 namespace sold {
@@ -21,8 +22,9 @@ Error CheckSpelling(const RunPathEntry& entry) {
 
 class RunPathPlanner {
  public:
-  RunPathPlanner(const Closure& closure, const Model& model, const Options& options)
-      : closure_(closure), model_(model), options_(options) {}
+  RunPathPlanner(const Closure& closure, const Model& model, const PluginBinding& plugins,
+                 const Options& options)
+      : closure_(closure), model_(model), plugins_(plugins), options_(options) {}
 
   Expected<RunPath> Plan(ArrayRef<LibraryId> needed) {
     const Library& root = closure_.root();
@@ -33,9 +35,9 @@ class RunPathPlanner {
     if (!options_.override_runpath) {
       AddAllOf(root);
       for (const Library& library : closure_.libraries) {
+        if (plugins_.Defers(library)) continue;
         AddWayTo(library, std::binary_search(needed.begin(), needed.end(), library.id));
       }
-      AddWaysOfDlopen();
     }
 
     std::vector<std::string> folders;
@@ -51,15 +53,21 @@ class RunPathPlanner {
           return DependsOnDefaultFolders(member);
         });
     VLOG(1) << (inherited_ ? "DT_RPATH: " : "DT_RUNPATH: ") << Printable(Join(folders, ":"));
-    return RunPath{Join(folders, ":"), inherited_, no_defaults};
+    ByLibrary<std::string> for_runtime;
+    for (const Library& library : closure_.libraries) for_runtime.Add(ForRuntime(library));
+    return RunPath{Join(folders, ":"), inherited_, no_defaults, std::move(for_runtime)};
   }
 
  private:
+  bool IsExcluded(const RunPathEntry& entry) const {
+    return options_.override_runpath ||
+           llvm::any_of(options_.exclude_runpath_contains, [&](const std::string& text) {
+             return Contains(entry.written, text) || Contains(entry.rebased, text);
+           });
+  }
+
   void Add(const RunPathEntry& entry) {
-    const auto excludes = [&](const std::string& text) {
-      return Contains(entry.written, text) || Contains(entry.rebased, text);
-    };
-    if (llvm::none_of(options_.exclude_runpath_contains, excludes)) entries_.push_back(entry);
+    if (!IsExcluded(entry)) entries_.push_back(entry);
   }
 
   void AddAllOf(const Library& owner) {
@@ -74,24 +82,35 @@ class RunPathPlanner {
     const bool from_member = closure_[way->owner].is_member();
     if (named_by_output || from_member) Add(*way);
     if (!named_by_output && from_member) inherited_ = true;
+    // If the root has no say, the kind that found the library keeps its place before
+    // LD_LIBRARY_PATH.
+    if (named_by_output && library.place.source == Place::kRpath && !closure_.root().runpath)
+      inherited_ = true;
   }
 
-  // dlopen searches its caller's DT_RUNPATH, or else the DT_RPATH of each library from the caller
-  // up to the root.
-  void AddWaysOfDlopen() {
-    ByLibrary<bool> added(closure_.size());
-    for (const Library& member : closure_.members()) {
-      if (!member.file->Imports("dlopen")) continue;
-      if (member.runpath) {
-        AddAllOf(member);
-        continue;
-      }
-      for (const Library* at = &member; at != nullptr; at = at->loader()) {
-        if (!at->rpath || added[at->id]) continue;
-        added[at->id] = inherited_ = true;
-        AddAllOf(*at);
-      }
+  // A member's home may not hold at run time, and the folder that an entry led to may be there all
+  // the
+  // same. So where that folder is known, it comes before the entry as the member wrote it.
+  std::string ForRuntime(const Library& library) const {
+    std::vector<std::string> folders;
+    const auto add_rebased = [&](const RunPathEntry& entry) {
+      if (llvm::errorToBool(CheckSpelling(entry))) return;
+      const std::string folder = WithOnlyOriginLeft(closure_, entry.rebased);
+      AppendOnce(folders, StartsWith(folder, "$ORIGIN")
+                              ? "$OUTPUT" + folder.substr(strlen("$ORIGIN"))
+                              : folder);
+    };
+    const std::optional<RunPathEntry>& way = library.identity.found_through;
+    if (plugins_.Defers(library) && way && !IsExcluded(*way)) add_rebased(*way);
+    if (!library.is_member()) return Join(folders, ":");
+
+    const bool place_is_known = StartsWithAny(library.identity.home, {"/", "$ORIGIN/"});
+    for (const RunPathEntry& entry : library.identity.run_path) {
+      if (IsExcluded(entry)) continue;
+      if (place_is_known && entry.rebased != entry.written) add_rebased(entry);
+      AppendOnce(folders, WithOnlyOriginLeft(closure_, entry.written));
     }
+    return Join(folders, ":");
   }
 
   // DF_1_NODEFLIB binds only the file that has it, so the root's must not spread to such a member.
@@ -107,6 +126,7 @@ class RunPathPlanner {
 
   const Closure& closure_;
   const Model& model_;
+  const PluginBinding& plugins_;
   const Options& options_;
   std::vector<RunPathEntry> entries_;
   bool inherited_ = false;
@@ -115,8 +135,9 @@ class RunPathPlanner {
 }  // namespace
 
 Expected<RunPath> PlanRunPath(const Closure& closure, const Model& model,
-                              ArrayRef<LibraryId> needed, const Options& options) {
-  return RunPathPlanner(closure, model, options).Plan(needed);
+                              const PluginBinding& plugins, ArrayRef<LibraryId> needed,
+                              const Options& options) {
+  return RunPathPlanner(closure, model, plugins, options).Plan(needed);
 }
 
 }  // namespace sold

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/model.h"
+#include "resolve/plugins.h"
 
 namespace sold {
 
@@ -9,11 +10,16 @@ struct RunPath {
   std::string path;
   bool inherited = false;           // DT_RPATH, which also serves the files that this one loads
   bool no_default_folders = false;  // DF_1_NODEFLIB
+  // What the runtime searches: for a member, the folders of its own dlopen and of its kept needs,
+  // and for a plugin's kept library, the folder in which it was found. $OUTPUT is the output's
+  // folder.
+  ByLibrary<std::string> for_runtime;
 };
 
-// The root's run path, then those of the members' entries that a kept library or a dlopen may need.
+// The root's run path, then those of the members' entries that lead to a kept library.
 // `needed` is sorted.
 Expected<RunPath> PlanRunPath(const Closure& closure, const Model& model,
-                              ArrayRef<LibraryId> needed, const Options& options);
+                              const PluginBinding& plugins, ArrayRef<LibraryId> needed,
+                              const Options& options);
 
 }  // namespace sold

@@ -1,143 +1,155 @@
 // SPDX-License-Identifier: 0BSD
-// Answers members' dlopen, dlclose and dlinfo for the libraries inside this file.
-#include "runtime/runtime.h"
+// Answers members' dlopen and dlclose. which.c tells a member from an outside file.
+#include "runtime/files.h"
 
-enum { kFutexWaitPrivate = 128, kFutexWakePrivate = 129 };
-
-// Constructors run under this lock, and may take it again. It holds the process's id, so that a
-// child of fork does not wait for a thread that it does not have.
-static void Lock(void) {
-  struct SoldState* state = State();
-  if (__atomic_load_n(&state->lock_owner, __ATOMIC_RELAXED) == ThreadPointer()) {
-    ++state->lock_depth;
-    return;
-  }
-  const uint32_t process = (uint32_t)SystemCall(kSysGetpid, 0, 0, 0, 0);
-  while (__atomic_exchange_n(&state->lock, process, __ATOMIC_ACQUIRE) == process) {
-    SystemCall(kSysFutex, (uint64_t)&state->lock, kFutexWaitPrivate, process, 0);
-  }
-  __atomic_store_n(&state->lock_owner, ThreadPointer(), __ATOMIC_RELAXED);
-  state->lock_depth = 1;
+// The loader's handle for this file, to be closed by the caller. Null while it is being unloaded.
+void* OpenSelf(int mode) {
+  struct LoadedFile self;
+  if (!IsProgram() && !FindFileAt(&sold_tables, &self)) return NULL;
+  return REAL_DLOPEN(IsProgram() ? NULL : self.name, kRtldLazy | kRtldNoLoad | mode);
 }
 
-static void Unlock(void) {
-  struct SoldState* state = State();
-  if (--state->lock_depth != 0) return;
-  __atomic_store_n(&state->lock_owner, 0, __ATOMIC_RELAXED);
-  __atomic_store_n(&state->lock, 0, __ATOMIC_RELEASE);
-  SystemCall(kSysFutex, (uint64_t)&state->lock, kFutexWakePrivate, 1, 0);
+// The same for a kept library, or a member that is elsewhere. Null if it is not loaded.
+void* OpenOutside(uint32_t number, int mode) {
+  const struct SoldLinkMap* known = LOAD(StateOf(number)->loaders_handle);
+  return REAL_DLOPEN(known != NULL ? known->name : NameOf(number), kRtldNoLoad | mode);
 }
 
-bool IsHandle(const void* handle) {
-  return (uint64_t)handle - (uint64_t)Handle(0) < LibraryCount() * sizeof(struct SoldHandle);
+// Takes over a handle of the loader's for such a library.
+void KeepHandle(uint32_t number, void* handle) {
+  void* none = NULL;
+  if (!WrapsCalls() || !__atomic_compare_exchange_n(&StateOf(number)->loaders_handle, &none, handle,
+                                                    false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+    REAL_DLCLOSE(handle);
+  }
 }
 
-// A call that succeeds leaves no earlier error for dlerror.
-void ClearError(void) { ((char* (*)(void))Imports()[kSoldRealDlerror])(); }
-
-static bool FindMember(const char* path, uint32_t* found) {
-  const char* wanted = path;
-  for (const char* at = path; *at != '\0'; ++at) {
-    if (*at == '/') wanted = at + 1;
-  }
-  for (*found = 0; *found < LibraryCount(); ++*found) {
-    if ((Library(*found)->flags & kSoldMember) == 0) continue;
-    for (const char* name = String(Library(*found)->names); *name; name += Length(name) + 1) {
-      if (Equal(name, wanted)) return true;
-    }
-  }
-  return false;
-}
-
-// The loader's handle for this file, to be closed by the caller.
-static void* OpenSelf(int mode) {
-  struct {
-    const char* file;
-    void* rest[3];
-  } info;
-  info.file = NULL;
-  if ((sold_tables.flags & kSoldIsProgram) == 0) {
-    ((int (*)(const void*, void*))Imports()[kSoldRealDladdr])(&sold_tables, &info);
-  }
-  return REAL_DLOPEN(info.file, kRtldLazy | kRtldNoLoad | mode);
-}
-
-static bool IsLoaded(uint32_t number) {
-  return (Library(number)->flags & kSoldLoadedLater) == 0 || StateOf(number)->opener != 0;
-}
-
-static void LoadAndStart(uint32_t opened, bool global) {
-  uint32_t list[LibraryCount()];
-  uint32_t order[LibraryCount()];
-  const uint32_t count = BreadthFirst(opened, list);
-  for (uint32_t i = 0; i < count; ++i) {
-    if (global) __atomic_store_n(&StateOf(list[i])->global, 1, __ATOMIC_RELAXED);
-    if (IsLoaded(list[i])) continue;
-    StateOf(list[i])->opener = opened + 1;
-    StateOf(State()->loaded_later)->load_log = list[i];
-    __atomic_add_fetch(&State()->loaded_later, 1, __ATOMIC_RELEASE);
-  }
-  DependenciesFirst(list, count, order, false);
-  char** environment = Imports()[kSoldEnviron] ? *(char***)Imports()[kSoldEnviron] : NULL;
-  for (uint32_t i = 0; i < count; ++i) {
-    // What is opened starts last, even in a cycle. A program starts only through its entry point.
-    const bool program = order[i] == 0 && (sold_tables.flags & kSoldIsProgram) != 0;
-    if (order[i] != opened && !program) StartLibrary(order[i], environment);
-  }
-  StartLibrary(opened, environment);
-}
-
-static void* OpenMember(uint32_t number, int mode) {
-  const struct SoldLibrary* library = Library(number);
-  const bool later = (library->flags & kSoldLoadedLater) != 0;
-  const bool global = (mode & kRtldGlobal) != 0;
-  struct SoldHandle* handle = Handle(number);
-  __atomic_store_n(&handle->bias, Bias() + library->bias, __ATOMIC_RELAXED);
-  __atomic_store_n(&handle->name, String(library->names), __ATOMIC_RELAXED);
-
-  const bool ready = later ? !global && __atomic_load_n(&StateOf(number)->opened, __ATOMIC_ACQUIRE)
-                           : __atomic_load_n(&State()->all_started, __ATOMIC_ACQUIRE);
-  __atomic_store_n(&State()->any_asked_for, 1, __ATOMIC_RELAXED);
-  __atomic_store_n(&StateOf(number)->asked_for, 1, __ATOMIC_RELAXED);
-  if (!ready) {
-    Lock();
-    if ((mode & kRtldNoLoad) != 0 && !IsLoaded(number)) {
-      handle = NULL;
-    } else {
-      LoadAndStart(number, global);
-      // In a nested call, some of the constructors may still be running.
-      if (State()->lock_depth == 1) __atomic_store_n(&StateOf(number)->opened, 1, __ATOMIC_RELEASE);
-    }
-    Unlock();
-  }
-  const int lasting = mode & (later ? kRtldNoDelete : kRtldNoDelete | kRtldGlobal);
-  void* self = handle != NULL && lasting != 0 ? OpenSelf(lasting) : NULL;
-  if (self != NULL) REAL_DLCLOSE(self);
-  ClearError();
+struct SoldLibraryState* HandleOf(uint32_t number) {
+  struct SoldLibraryState* handle = StateOf(number);
+  STORE(handle->map.bias, Bias() + Library(number)->bias);
+  STORE(handle->map.dynamic, State()->empty_dynamic);
+  HomeOf(number);  // which is its name
   return handle;
 }
 
-void* sold_dlopen(const char* path, int mode) {
-  uint32_t number = 0;
-  if (path != NULL && FindMember(path, &number)) return OpenMember(number, mode);
-  TAIL_CALL REAL_DLOPEN(path, mode);
+static void Start(uint32_t opened, const struct List* closure) {
+  struct List* order = DependenciesFirst(closure, false);
+  Lock();
+  for (uint32_t i = 0; i < order->count; ++i) {
+    // What is opened starts last, even in a cycle. A program starts only through its entry point.
+    const uint32_t number = order->at[i];
+    if (number != opened && !(number == 0 && IsProgram())) StartLibrary(number, Environment());
+  }
+  StartLibrary(opened, Environment());
+  // In a nested call, some of the constructors may still be running.
+  if (State()->lock_depth == 1) STORE(StateOf(opened)->opened, true);
+  Unlock();
+  Free(order);
+}
+
+static bool LoadAndStart(uint32_t number, int mode) {
+  const bool to_global =
+      IsLate(number) && (mode & kRtldGlobal) != 0 && !LOAD(StateOf(number)->global);
+  const bool started = IsLate(number) ? LOAD(StateOf(number)->opened) : LOAD(State()->all_started);
+  if (started && !to_global) return true;
+  struct List* closure = BreadthFirst(number);
+  const uint32_t files_before = CountFiles();
+  const bool loaded = IsLoaded(number) || LoadPlugin(number, closure, mode);
+  if (loaded && to_global) MakeGlobal(closure, files_before);
+  if (loaded) Start(number, closure);
+  Free(closure);
+  return loaded;
+}
+
+// A library stays loaded for as long as any of its members is open.
+static void Hold(uint32_t number, int mode) {
+  __atomic_add_fetch(&StateOf(number)->opens, 1, __ATOMIC_RELAXED);
+  if (IsProgram()) return;
+  void* self = OpenSelf(mode & (IsLate(number) ? kRtldNoDelete : kRtldNoDelete | kRtldGlobal));
+  if (self == NULL) return;
+  STORE(State()->self, self);
+  __atomic_add_fetch(&State()->holds, 1, __ATOMIC_ACQ_REL);
+}
+
+static void* OpenMember(uint32_t number, const char* asked_for, int mode) {
+  if (!IsInside(number)) return OpenOutside(number, mode);
+  if (!IsLoaded(number)) {
+    void* loaders_copy = MayBeShared(number) ? REAL_DLOPEN(asked_for, mode | kRtldNoLoad) : NULL;
+    if (loaders_copy != NULL || (mode & kRtldNoLoad) != 0) {
+      ClearError();
+      return loaders_copy;
+    }
+    if (HasSlash(asked_for)) SetHome(number, asked_for);
+  }
+  if (!LoadAndStart(number, mode)) return NULL;
+  STORE(StateOf(number)->asked_for, true);
+  STORE(State()->any_asked_for, true);
+  Hold(number, mode);
+  ClearError();
+  return HandleOf(number);
+}
+
+// These two return false if the loader can be left to it.
+
+static bool OpenByPath(uint32_t caller, const char* given, int mode, void** handle) {
+  struct Path* path = Allocate(sizeof *path);
+  // musl expands nothing here.
+  const bool expands =
+      caller != kSoldNoLibrary && !IsMusl() && AppendExpanded(path, given, Length(given), caller);
+  const char* name = expands ? path->text : given;
+  const uint32_t number = MemberAtPath(name);
+  const bool is_ours = number != kSoldNoLibrary || !Equal(name, given);
+  if (is_ours)
+    *handle = number != kSoldNoLibrary ? OpenMember(number, name, mode) : REAL_DLOPEN(name, mode);
+  Free(path);
+  return is_ours;
+}
+
+static bool OpenByName(uint32_t caller, const char* name, int mode, void** handle) {
+  // musl searches the program's run path, whoever calls it.
+  const uint32_t asker = !IsMusl() ? caller : IsProgram() ? 0 : kSoldNoLibrary;
+  const uint32_t number = MemberNamed(asker, name);
+  if (number == kSoldNoLibrary && (IsMusl() || caller == kSoldNoLibrary)) return false;
+  *handle =
+      number != kSoldNoLibrary ? OpenMember(number, name, mode) : OpenFileAs(caller, name, mode);
+  return true;
+}
+
+void* sold_dlopen(const char* name, int mode) {
+  void* handle = NULL;
+  if (name == NULL) {
+    handle = REAL_DLOPEN(NULL, mode);
+    if (handle != NULL) STORE(State()->global_scope, handle);
+    return handle;
+  }
+  const uint32_t caller = MemberAt(__builtin_return_address(0));
+  const bool is_valid = *name != '\0' && (IsMusl() || (mode & (kRtldLazy | kRtldNow)) != 0);
+  if (is_valid && (HasSlash(name) ? OpenByPath : OpenByName)(caller, name, mode, &handle))
+    return handle;
+  TAIL_CALL REAL_DLOPEN(name, mode);
+}
+
+// Lowers a counter, unless it is zero.
+static bool TakeOne(uint32_t* counter) {
+  uint32_t count = LOAD(*counter);
+  while (count != 0 && !__atomic_compare_exchange_n(counter, &count, count - 1, false,
+                                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+  }
+  return count != 0;
 }
 
 int sold_dlclose(void* handle) {
   if (IsHandle(handle)) {
-    ClearError();
-    return 0;
+    if (!TakeOne(&StateOf(NumberOf(handle))->opens) && !IsMusl()) {
+      SetError(NumberOf(handle), "shared object not open");
+      return -1;
+    }
+    if (!TakeOne(&State()->holds)) {
+      ClearError();
+      return 0;
+    }
+    handle = LOAD(State()->self);
   }
+  // This may unmap the runtime, so it must not return here.
   TAIL_CALL REAL_DLCLOSE(handle);
-}
-
-int sold_dlinfo(void* handle, int request, void* answer) {
-  int (*real)(void*, int, void*) = Imports()[kSoldRealDlinfo];
-  if (IsHandle(handle)) {
-    void* self = OpenSelf(0);
-    if (self == NULL) return -1;
-    REAL_DLCLOSE(self);  // it stays loaded: this code is part of it
-    return real(self, request, answer);
-  }
-  TAIL_CALL real(handle, request, answer);
 }

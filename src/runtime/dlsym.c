@@ -1,167 +1,140 @@
 // SPDX-License-Identifier: 0BSD
-// Answers members' dlsym and dlvsym. A member's handle, RTLD_NEXT and private symbols all need
-// what the output's one symbol table cannot tell: which library defines what.
-#include "runtime/runtime.h"
+// Answers members' dlsym and dlvsym. lookup.h says how a scope is searched; this file picks it.
+#include "runtime/files.h"
+#include "runtime/lookup.h"
 
-#define RTLD_DEFAULT ((void*)0)
-#define RTLD_NEXT ((void*)-1)
+// Where each mark is, from the start of this table.
+extern const uint32_t sold_marks[] __attribute__((visibility("hidden")));
 
-struct Query {
-  const char* name;
-  const char* version;  // null for dlsym
-  uint64_t hash;
-};
-
-static void* AskLoader(void* handle, const struct Query* query) {
-  return query->version != NULL ? REAL_DLVSYM(handle, query->name, query->version)
-                                : REAL_DLSYM(handle, query->name);
-}
-
-static void* AskKeptLibrary(uint32_t number, const struct Query* query) {
-  void* handle = REAL_DLOPEN(String(Library(number)->names), kRtldLazy | kRtldNoLoad);
-  if (handle == NULL) return NULL;
-  void* found = AskLoader(handle, query);
-  REAL_DLCLOSE(handle);
-  return found;
-}
-
-static const struct SoldSymbol* FindIn(uint32_t number, const struct Query* query) {
-  const struct SoldSymbol* at = At(sold_tables.symbols.address);
-  at += Library(number)->first_symbol;
-  const struct SoldSymbol* end = at + Library(number)->symbol_count;
-  for (const struct SoldSymbol* high = end; at < high;) {
-    const struct SoldSymbol* middle = at + (high - at) / 2;
-    if (middle->hash < query->hash) {
-      at = middle + 1;
-    } else {
-      high = middle;
-    }
+static void* Conclude(struct Definition definition, uint32_t number, const struct Query* query) {
+  if (!IsDefined(definition)) {
+    SetUndefinedError(number, query->name, query->version);
+    return NULL;
   }
-  const struct SoldSymbol* by_default = NULL;
-  int defaults = 0;
-  for (; at < end && at->hash == query->hash; ++at) {
-    if (query->version != NULL) {
-      if ((at->flags & kSoldAnyVersion) || Equal(String(at->version), query->version)) return at;
-    } else if (at->version == 0) {
-      return at;
-    } else if ((at->flags & kSoldHiddenVersion) == 0) {
-      by_default = at;
-      ++defaults;
-    }
-  }
-  return defaults == 1 ? by_default : NULL;
-}
-
-static const struct SoldSymbol* FindInList(const uint32_t* list, uint32_t count,
-                                           const struct Query* query) {
-  const struct SoldSymbol* symbol = NULL;
-  for (uint32_t i = 0; i < count && symbol == NULL; ++i) symbol = FindIn(list[i], query);
-  return symbol;
-}
-
-static void* AddressOf(const struct SoldSymbol* symbol, const struct Query* query) {
   ClearError();
-  switch (symbol->kind) {
-    case kSoldSymbolAddress:
-      return At(symbol->value);
-    case kSoldSymbolAbsolute:
-      return (void*)symbol->value;
-    case kSoldSymbolIndirect:
-      return CallResolver(At(symbol->value), Imports()[kSoldRealGetauxval]);
-    case kSoldSymbolTls:
-      return ThreadLocal(symbol->value);
-    default:
-      return AskKeptLibrary((uint32_t)symbol->value, query);
-  }
-}
-
-// Has the loader fail too, so that its own dlerror reports it, on the right thread.
-static void* NotFound(const struct Query* query, uint32_t number) {
-  if (AskLoader(RTLD_DEFAULT, query) == NULL) return NULL;
-  const char* parts[] = {query->name, " in ", String(Library(number)->names)};
-  char text[256];
-  size_t size = 0;
-  for (size_t i = 0; i < 3; ++i) {
-    const size_t length = Length(parts[i]) < 120 ? Length(parts[i]) : 120;
-    Copy(text + size, parts[i], length);
-    size += length;
-  }
-  text[size] = '\0';
-  return REAL_DLSYM(RTLD_DEFAULT, text);
+  return AddressOf(definition);
 }
 
 static void* SearchHandle(uint32_t number, const struct Query* query) {
-  uint32_t list[LibraryCount()];
-  const uint32_t count = BreadthFirst(number, list);
-  const struct SoldSymbol* symbol = FindInList(list, count, query);
-  if (symbol != NULL) return AddressOf(symbol, query);
-  for (uint32_t i = 0; i < count; ++i) {
-    void* found = Library(list[i])->flags & kSoldMember ? NULL : AskKeptLibrary(list[i], query);
-    if (found != NULL) return found;
+  // Nearly always the library has the symbol itself, and its closure need not be listed.
+  const struct SoldSymbol* own = FindIn(number, query);
+  if (own != NULL && own->kind != kSoldSymbolKept && (own->flags & kSoldUnique) == 0) {
+    return Conclude((struct Definition){own, NULL}, number, query);
   }
-  return NotFound(query, number);
+  struct List* closure = BreadthFirst(number);
+  const struct Definition definition = LookUpInList(closure, 0, query);
+  Free(closure);
+  return Conclude(definition, number, query);
 }
 
-static bool FindCaller(const void* code, uint32_t* caller) {
-  const uint64_t address = (uint64_t)code - Bias();
-  for (*caller = 0; *caller < LibraryCount(); ++*caller) {
-    if (Library(*caller)->begin <= address && address < Library(*caller)->end) return true;
+// The plugin that loaded a library, or the root.
+static uint32_t OpenerOf(uint32_t number) {
+  return IsLate(number) ? StateOf(number)->opener - 1 : 0;
+}
+
+// Whether the loader knows all that a lookup from this library could find.
+static bool LoaderKnows(uint32_t asker, const struct Query* query) {
+  if (IsLate(asker) || LOAD(State()->made_global) != 0 ||
+      (Library(asker)->flags & kSoldSymbolic) != 0)
+    return false;
+  const struct SoldSymbol* symbol = FindAtStart(query);
+  return symbol == NULL || symbol->kind == kSoldSymbolKept || (symbol->flags & kSoldExported) != 0;
+}
+
+static void* SearchDefault(uint32_t asker, const struct Query* query) {
+  if (LoaderKnows(asker, query)) return AskLoader(RTLD_DEFAULT, query);
+  // glibc goes on to the closure that the caller was loaded with. musl does not.
+  struct List* local = IsMusl() ? NULL : BreadthFirst(OpenerOf(asker));
+  const struct Scope scope = ScopeOf(asker, local, StateOf(asker)->binds_deep);
+  const struct Definition definition = LookUp(&scope, query);
+  Free(local);
+  // The host may have loaded this file as part of a larger closure.
+  if (!IsDefined(definition) && !IsLate(asker)) return AskLoader(RTLD_DEFAULT, query);
+  return Conclude(definition, asker, query);
+}
+
+// The handle from dlopen(NULL).
+static void* SearchGlobalScope(void* handle, const struct Query* query) {
+  const struct Scope scope = ScopeOf(0, NULL, false);
+  const struct Definition definition = LookUpGlobal(&scope, query);
+  return IsDefined(definition) ? Conclude(definition, 0, query) : AskLoader(handle, query);
+}
+
+// Whether an address lies in one of the kept libraries that are among the first `count` of a list.
+static bool IsInKeptLibrary(const void* address, const struct List* list, uint32_t count) {
+  struct LoadedFile file;
+  if (!FindFileAt(address, &file)) return false;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (!IsMember(list->at[i]) && AnswersTo(&file, NameOf(list->at[i]))) return true;
   }
   return false;
 }
 
-// The first definition in a member's scope, or in the part of it after that member.
-static const struct SoldSymbol* SearchScope(uint32_t caller, bool after,
-                                            const struct Query* query) {
-  // glibc searches a plugin's own closure after the global scope. musl's RTLD_DEFAULT does not.
-  const bool global_only = !after && (sold_tables.flags & kSoldIsMusl) != 0;
-  const uint32_t opener = global_only ? 0 : StateOf(caller)->opener;
-  uint32_t list[2 * LibraryCount() + 2];
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < LibraryCount() && !after && count == 0; ++i) {
-    if ((Library(i)->flags & kSoldHostsLibc) == 0) continue;
-    list[count++] = 0;
-    list[count++] = i;
-  }
-  for (uint32_t i = 0; i < LibraryCount() && !(after && opener != 0); ++i) {
-    const bool global = __atomic_load_n(&StateOf(i)->global, __ATOMIC_RELAXED);
-    if (global || (Library(i)->flags & kSoldLoadedLater) == 0) list[count++] = i;
-  }
-  if (opener != 0) count += BreadthFirst(opener - 1, list + count);
-  uint32_t first = 0;
-  while (after && first < count && list[first++] != caller) continue;
-  return FindInList(list + first, count - first, query);
+// To the loader, all kept libraries come after this file, and so do preloaded ones. For a member
+// that came later, some of those were already behind it.
+static bool IsAhead(const void* address, const struct List* scope, uint32_t next) {
+  struct LoadedFile file;
+  struct LoadedFile libc;
+  if (IsInKeptLibrary(address, scope, next)) return false;
+  return IsInKeptLibrary(address, scope, scope->count) || !FindFileAt(address, &file) ||
+         !FindFileAt(Imports()[kSoldRealLfind], &libc) || file.position > libc.position;
 }
 
-// What the loader finds in the global scope, unless that is a kept library's definition, which a
-// member's private one used to come before.
-static void* AskHost(const struct Query* query) {
-  void* found = AskLoader(RTLD_DEFAULT, query);
-  for (uint32_t i = 0; i < LibraryCount() && found != NULL; ++i) {
-    const bool rival = (Library(i)->flags & kSoldMember) == 0 && FindIn(i, query) != NULL;
-    if (rival && AskKeptLibrary(i, query) == found) return NULL;
+static struct Definition FindNext(uint32_t asker, const struct List* scope,
+                                  const struct Query* query) {
+  uint32_t next = 0;
+  while (scope->at[next++] != asker) continue;
+  struct Definition found = LookUpInList(scope, next, query);
+  if (found.inside != NULL) return found;
+  if (asker == 0) {
+    void* loaders = AskLoader(RTLD_NEXT, query);
+    if (loaders != NULL) return (struct Definition){NULL, loaders};
   }
-  if (found != NULL) ClearError();
+  // A kept library's handle also searches what that library needs.
+  if (found.outside != NULL && !IsInKeptLibrary(found.outside, scope, next)) return found;
+  found.outside = IsLate(asker) ? NULL : AskLoader(RTLD_NEXT, query);
+  if (found.outside != NULL && !IsAhead(found.outside, scope, next)) found.outside = NULL;
+  // A program's scope goes on with the plugins that have become global.
+  for (uint32_t i = 0;
+       i < LOAD(State()->made_global) && IsProgram() && !IsLate(asker) && !IsDefined(found); ++i) {
+    const uint32_t number = StateOf(i)->global_log;
+    if (IsLate(number) && IsInside(number)) found.inside = FindIn(number, query);
+  }
   return found;
+}
+
+static void* SearchNext(uint32_t asker, const struct Query* query) {
+  struct List* scope = BreadthFirst(OpenerOf(asker));
+  const struct Definition definition = FindNext(asker, scope, query);
+  Free(scope);
+  return Conclude(definition, asker, query);
+}
+
+// A member that looks up dlopen gets what it would have by calling it.
+static void* Wrapped(void* function) {
+  for (int i = 0; i <= kSoldRealIteratePhdr && function != NULL; ++i) {
+    if (function == Imports()[i]) return (char*)sold_marks + sold_marks[kSoldDlopen + i];
+  }
+  return function;
 }
 
 // False if the question is the loader's alone.
 static bool Answer(void* handle, const char* name, const char* version, void* code, void** answer) {
-  if (!IsHandle(handle) && handle != RTLD_DEFAULT && handle != RTLD_NEXT) return false;
-  const struct Query query = {name, version, SoldHashName(name, Length(name))};
+  const uint32_t asker = MemberAt(code);
+  if (asker == kSoldNoLibrary && !IsHandle(handle)) return false;
+  const struct Query query = NewQuery(name, version);
   if (IsHandle(handle)) {
-    *answer = SearchHandle((uint32_t)((struct SoldHandle*)handle - Handle(0)), &query);
-    return true;
+    *answer = SearchHandle(NumberOf(handle), &query);
+  } else if (handle == RTLD_DEFAULT) {
+    *answer = SearchDefault(asker, &query);
+  } else if (handle == RTLD_NEXT) {
+    *answer = SearchNext(asker, &query);
+  } else if (handle == LOAD(State()->global_scope)) {
+    *answer = SearchGlobalScope(handle, &query);
+  } else {
+    *answer = AskLoader(handle, &query);
   }
-  uint32_t caller = 0;
-  if (!FindCaller(code, &caller)) return false;
-  const bool self_first = handle == RTLD_DEFAULT && (Library(caller)->flags & kSoldSymbolic) != 0;
-  const struct SoldSymbol* own = self_first ? FindIn(caller, &query) : NULL;
-  const struct SoldSymbol* symbol = own ? own : SearchScope(caller, handle == RTLD_NEXT, &query);
-  if (symbol == NULL || symbol->kind == kSoldSymbolKept) return false;
-  if (handle == RTLD_DEFAULT && own == NULL && (symbol->flags & kSoldExported) != 0) return false;
-  *answer = handle == RTLD_DEFAULT && own == NULL ? AskHost(&query) : NULL;
-  if (*answer == NULL) *answer = AddressOf(symbol, &query);
+  *answer = Wrapped(*answer);
   return true;
 }
 

@@ -2,6 +2,7 @@
    The runtime as one flat image. The list at its start follows enum SoldMark. */
 SECTIONS {
   .text 0 : {
+    HIDDEN(sold_marks = .);
     LONG(sold_entry)
     LONG(sold_boot)
     LONG(sold_start)
@@ -11,6 +12,9 @@ SECTIONS {
     LONG(sold_dlvsym)
     LONG(sold_dlclose)
     LONG(sold_dlinfo)
+    LONG(sold_dlerror)
+    LONG(sold_dladdr)
+    LONG(sold_dladdr1)
     LONG(sold_dl_iterate_phdr)
     LONG(ADDR(.eh_frame_hdr))
     LONG(sold_tables)

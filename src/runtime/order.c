@@ -2,50 +2,85 @@
 // The orders in which the loader would search and start libraries that are opened at run time.
 #include "runtime/runtime.h"
 
-static const uint32_t* Needs(uint32_t number) {
-  return (const uint32_t*)At(sold_tables.needs.address) + Library(number)->first_need;
+// After its entries, a list has a flag for each library, for the function that fills it.
+struct List* NewList(void) {
+  return Allocate(sizeof(struct List) + LibraryCount() * (sizeof(uint32_t) + sizeof(bool)));
+}
+static bool* FlagsOf(struct List* list) { return (bool*)(list->at + LibraryCount()); }
+
+uint32_t MemberAt(const void* address) {
+  const uint64_t in_file = (uint64_t)address - Bias();
+  for (uint32_t i = 0; i < LibraryCount(); ++i) {
+    if (Library(i)->begin <= in_file && in_file < Library(i)->end) return i;
+  }
+  return kSoldNoLibrary;
 }
 
-uint32_t BreadthFirst(uint32_t from, uint32_t* list) {
-  bool seen[LibraryCount()];
-  for (uint32_t i = 0; i < LibraryCount(); ++i) seen[i] = i == from;
-  uint32_t count = 0;
-  list[count++] = from;
-  for (uint32_t at = 0; at < count; ++at) {
-    for (uint32_t i = 0; i < Library(list[at])->need_count; ++i) {
-      const uint32_t need = Needs(list[at])[i];
-      if (!seen[need]) list[count++] = need;
+struct List* BreadthFirst(uint32_t from) {
+  struct List* list = NewList();
+  bool* seen = FlagsOf(list);
+  seen[from] = true;
+  list->at[list->count++] = from;
+  for (uint32_t at = 0; at < list->count; ++at) {
+    for (uint32_t i = 0; i < Library(list->at[at])->need_count; ++i) {
+      const uint32_t need = NeedsOf(list->at[at])[i];
+      if (!seen[need]) list->at[list->count++] = need;
       seen[need] = true;
     }
   }
-  return count;
+  return list;
 }
 
-static uint32_t* Visit(uint32_t number, bool* waiting, uint32_t* order, bool at_exit) {
-  if (!waiting[number]) return order;
-  waiting[number] = false;
-  if (at_exit && StateOf(number)->asked_for && (sold_tables.flags & kSoldIsMusl) == 0) {
-    // dlopen leaves glibc with a library's whole sorted closure in place of its needs.
-    uint32_t list[LibraryCount()];
-    uint32_t sorted[LibraryCount()];
-    const uint32_t count = BreadthFirst(number, list);
-    DependenciesFirst(list, count, sorted, false);
-    for (uint32_t i = count; i > 0; --i) order = Visit(sorted[i - 1], waiting, order, at_exit);
+// A library whose needs are being visited.
+struct Visit {
+  uint32_t library;
+  uint32_t done;
+  struct List* closure;  // if set, it is visited backwards in place of the needs
+};
+
+// dlopen leaves glibc with a library's whole sorted closure in place of its needs, and that shows
+// when it sorts again at exit.
+static struct Visit BeginVisit(uint32_t library, bool at_exit) {
+  struct Visit visit = {library, 0, NULL};
+  if (at_exit && StateOf(library)->asked_for && !IsMusl()) {
+    struct List* list = BreadthFirst(library);
+    visit.closure = DependenciesFirst(list, false);
+    Free(list);
   }
-  for (uint32_t i = 0; i < Library(number)->need_count; ++i) {
-    order = Visit(Needs(number)[i], waiting, order, at_exit);
-  }
-  *order = number;
-  return order + 1;
+  return visit;
+}
+
+static uint32_t NextNeed(struct Visit* visit) {
+  const struct List* closure = visit->closure;
+  const uint32_t count = closure ? closure->count : Library(visit->library)->need_count;
+  if (visit->done == count) return kSoldNoLibrary;
+  const uint32_t i = visit->done++;
+  return closure ? closure->at[count - 1 - i] : NeedsOf(visit->library)[i];
 }
 
 // glibc goes depth first from the end of the list, and musl from its start.
-void DependenciesFirst(const uint32_t* list, uint32_t count, uint32_t* order, bool at_exit) {
-  bool waiting[LibraryCount()];
-  for (uint32_t i = 0; i < LibraryCount(); ++i) waiting[i] = false;
-  for (uint32_t i = 0; i < count; ++i) waiting[list[i]] = true;
-  for (uint32_t i = 0; i < count; ++i) {
-    order =
-        Visit(list[sold_tables.flags & kSoldIsMusl ? i : count - 1 - i], waiting, order, at_exit);
+struct List* DependenciesFirst(const struct List* list, bool at_exit) {
+  struct List* order = NewList();
+  bool* waiting = FlagsOf(order);
+  for (uint32_t i = 0; i < list->count; ++i) waiting[list->at[i]] = true;
+  struct Visit* path = Allocate(list->count * sizeof *path);
+  uint32_t depth = 0;
+  for (uint32_t roots = 0; depth != 0 || roots < list->count;) {
+    uint32_t next = 0;
+    if (depth == 0) {
+      next = list->at[IsMusl() ? roots : list->count - 1 - roots];
+      ++roots;
+    } else {
+      next = NextNeed(&path[depth - 1]);
+    }
+    if (next == kSoldNoLibrary) {
+      order->at[order->count++] = path[--depth].library;
+      Free(path[depth].closure);
+    } else if (waiting[next]) {
+      waiting[next] = false;
+      path[depth++] = BeginVisit(next, at_exit);
+    }
   }
+  Free(path);
+  return order;
 }

@@ -11,23 +11,21 @@ static uint64_t RoundToPage(uint64_t address, bool up, uint64_t page) {
 }
 
 // There is no auxiliary vector within reach, but mprotect rejects an address within a page.
-static uint64_t PageSize(void) {
+uint64_t PageSize(void) {
   const uint64_t aligned = RoundToPage(Bias() + sold_tables.image, true, kLargestPage);
   uint64_t size = 4096;
-  while (size < kLargestPage && SystemCall(kSysMprotect, aligned + size, 0, 0, 0) != 0) size *= 2;
+  while (size < kLargestPage && SystemCall(kSysMprotect, aligned + size, 0, 0, 0, 0) != 0)
+    size *= 2;
   return size;
 }
 
-static void Protect(struct SoldArray table, uint64_t page) {
-  const struct SoldProtection* range = At(table.address);
-  for (uint64_t i = 0; i < table.count; ++i, ++range) {
+void Protect(const struct SoldProtection* ranges, uint64_t count, uint64_t page) {
+  for (const struct SoldProtection* range = ranges; range < ranges + count; ++range) {
     const uint64_t begin = RoundToPage(range->begin, range->rounding & kSoldBeginUp, page);
     const uint64_t end = RoundToPage(range->end, range->rounding & kSoldEndUp, page);
     if (begin >= end) continue;
-    if (SystemCall(kSysMprotect, Bias() + begin, end - begin, range->protection, 0) != 0) {
-      static const char kMessage[] = "sold runtime: mprotect failed; cannot set up merged code\n";
-      SystemCall(kSysWrite, 2, (uint64_t)kMessage, sizeof kMessage - 1, 0);
-      SystemCall(kSysExitGroup, 127, 0, 0, 0);
+    if (SystemCall(kSysMprotect, Bias() + begin, end - begin, range->protection, 0, 0) != 0) {
+      Die("sold runtime: mprotect failed; cannot set up merged code");
     }
   }
 }
@@ -38,16 +36,16 @@ static void FaultIn(uint64_t page) {
   for (uint64_t i = 0; i < sold_tables.written_pages.count; ++i, ++range) {
     const uint64_t begin = RoundToPage(range->address, false, page);
     const uint64_t size = range->address + range->count - begin;
-    if (SystemCall(kSysMadvise, Bias() + begin, size, kMadvisePopulateWrite, 0) != 0) return;
+    if (SystemCall(kSysMadvise, Bias() + begin, size, kMadvisePopulateWrite, 0, 0) != 0) return;
   }
 }
 
 // An even entry is an address. An odd one is a bitmap of the 63 words that follow.
-static void AddBias(void) {
+void AddBias(const uint64_t* entries, uint64_t count) {
   const uint64_t bias = Bias();
-  const uint64_t* entry = At(sold_tables.relative.address);
+
   uint64_t* next = At(sold_tables.image);
-  for (uint64_t i = 0; i < sold_tables.relative.count; ++i, ++entry) {
+  for (const uint64_t* entry = entries; entry < entries + count; ++entry) {
     if ((*entry & 1) == 0) {
       next = At(*entry);
       *next++ += bias;
@@ -86,12 +84,12 @@ static void TakeSteps(uint64_t first, uint64_t second) {
 
 void PrepareMemory(uint64_t resolver_first, uint64_t resolver_second) {
   const uint64_t page = PageSize();
-  Protect(sold_tables.protections, page);
+  Protect(At(sold_tables.protections.address), sold_tables.protections.count, page);
   FaultIn(page);
-  AddBias();
+  AddBias(At(sold_tables.relative.address), sold_tables.relative.count);
   CopyImports();
   TakeSteps(resolver_first, resolver_second);
-  Protect(sold_tables.seals, page);
+  Protect(At(sold_tables.seals.address), sold_tables.seals.count, page);
 }
 
 // The loader takes this for an IFUNC resolver, and passes what members' resolvers expect. Nothing

@@ -1,29 +1,15 @@
 // SPDX-License-Identifier: 0BSD
-// Shows members a packed program's true segments. Garbage collectors find their roots this way.
-#include "runtime/runtime.h"
-
-enum { kPtGnuEhFrame = 0x6474e550 };
-
-struct ProgramHeader {
-  uint32_t type;
-  uint32_t flags;
-  uint64_t offset, address, physical_address, file_size, memory_size, alignment;
-};
-
-// struct dl_phdr_info, with room for what C libraries add to it.
-struct ObjectInfo {
-  uint64_t bias;
-  const char* name;
-  const struct ProgramHeader* headers;
-  uint16_t count;
-  uint64_t rest[12];
-};
-
-typedef int (*Callback)(struct ObjectInfo* info, size_t size, void* data);
+// Answers members' dl_iterate_phdr.
+//
+// Unwinders, symbolisers and garbage collectors search by address. They find the real file, in its
+// usual place, with its true segments in place of any spans. Others search by name, to learn
+// whether a library is loaded. For them, one entry for each member follows all the real files.
+#include "runtime/files.h"
 
 struct Visit {
-  Callback callback;
+  ObjectCallback callback;
   void* data;
+  struct ObjectInfo last;  // the entry that the callback got last
 };
 
 static uint64_t UnwindIndex(uint64_t bias, const struct ProgramHeader* headers, uint64_t count) {
@@ -36,22 +22,39 @@ static uint64_t UnwindIndex(uint64_t bias, const struct ProgramHeader* headers, 
 // The unwind index identifies this file: patchelf moves the headers but not the index, and a
 // further merge, which brings its own wrapper, makes a new one.
 static int Forward(struct ObjectInfo* info, size_t size, void* data) {
-  const struct Visit* visit = data;
-  const struct ProgramHeader* headers = At(sold_tables.segments.address);
-  if (UnwindIndex(info->bias, info->headers, info->count) !=
-      UnwindIndex(Bias(), headers, sold_tables.segments.count)) {
-    return visit->callback(info, size, visit->data);
+  struct Visit* visit = data;
+  struct ObjectInfo* shown = &visit->last;
+  if (size > sizeof *shown) size = sizeof *shown;
+  Copy(shown, info, size);
+  // Callers keep what they have learnt for as long as this count stays the same.
+  shown->files_added += LOAD(State()->loaded_later);
+  const struct ProgramHeader* truth = At(sold_tables.segments.address);
+  if (sold_tables.segments.count != 0 &&
+      UnwindIndex(info->bias, info->headers, info->header_count) ==
+          UnwindIndex(Bias(), truth, sold_tables.segments.count)) {
+    shown->headers = truth;
+    shown->header_count = (uint16_t)sold_tables.segments.count;
   }
-  struct ObjectInfo truth;
-  if (size > sizeof truth) size = sizeof truth;
-  Copy(&truth, info, size);
-  truth.headers = headers;
-  truth.count = (uint16_t)sold_tables.segments.count;
-  return visit->callback(&truth, size, visit->data);
+  return visit->callback(shown, size, visit->data);
 }
 
-int sold_dl_iterate_phdr(Callback callback, void* data) {
-  int (*real)(Callback, void*) = Imports()[kSoldRealIteratePhdr];
-  struct Visit visit = {callback, data};
-  return sold_tables.segments.count != 0 ? real(Forward, &visit) : real(callback, data);
+static int ShowMember(uint32_t number, const struct Visit* visit) {
+  struct ObjectInfo info = {
+      .bias = Bias() + Library(number)->bias,
+      .name = HomeOf(number),
+      .headers = HeadersOf(number),
+      .header_count = (uint16_t)IdentityOf(number)->headers.count,
+      .files_added = visit->last.files_added,
+      .files_removed = visit->last.files_removed,
+  };
+  return visit->callback(&info, sizeof info, visit->data);
+}
+
+int sold_dl_iterate_phdr(ObjectCallback callback, void* data) {
+  struct Visit visit = {.callback = callback, .data = data};
+  int result = REAL_DL_ITERATE_PHDR(Forward, &visit);
+  for (uint32_t i = 1; i < sold_tables.identities.count && result == 0; ++i) {
+    if (IsInside(i) && IsLoaded(i)) result = ShowMember(i, &visit);
+  }
+  return result;
 }

@@ -6,7 +6,10 @@ typedef void (*Constructor)(int argc, char** argv, char** environment);
 typedef void (*Destructor)(void);
 
 void StartLibrary(uint32_t number, char** environment) {
-  if (__atomic_exchange_n(&StateOf(number)->started, 1, __ATOMIC_ACQ_REL)) return;
+  uint8_t waiting = kSoldWaiting;
+  if (!__atomic_compare_exchange_n(&Phases()[number], &waiting, kSoldStarted, false,
+                                   __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    return;
   const struct SoldLibrary* library = Library(number);
   const struct SoldState* state = State();
   if (library->init != 0) ((Constructor)At(library->init))(state->argc, state->argv, environment);
@@ -17,7 +20,7 @@ void StartLibrary(uint32_t number, char** environment) {
 }
 
 static void StopLibrary(uint32_t number) {
-  if (!__atomic_load_n(&StateOf(number)->started, __ATOMIC_ACQUIRE)) return;
+  if (LOAD(Phases()[number]) != kSoldStarted) return;
   const struct SoldLibrary* library = Library(number);
   const Destructor* array = At(library->fini_array.address);
   for (uint64_t i = library->fini_array.count; i > 0; --i) array[i - 1]();
@@ -32,13 +35,33 @@ static void RefreshThreadLocals(void) {
   }
 }
 
+char** Environment(void) {
+  return Imports()[kSoldEnviron] ? *(char***)Imports()[kSoldEnviron] : NULL;
+}
+
+// The loader reads its variables once, and takes no notice of what the program sets later.
+static void RememberLoadersSettings(void) {
+  for (char** entry = Environment(); entry != NULL && *entry != NULL; ++entry) {
+    const char* folders = After(*entry, "LD_LIBRARY_PATH=");
+    const char* bind_now = After(*entry, "LD_BIND_NOW=");
+    if (folders != NULL) State()->library_path = folders;
+    if (bind_now != NULL) State()->bind_now = *bind_now != '\0' && !IsMusl();
+  }
+}
+
 static void StartAll(int argc, char** argv, char** environment) {
   RefreshThreadLocals();
   State()->argc = argc;
   State()->argv = argv;
+  if (WrapsCalls()) {
+    RememberLoadersSettings();
+    RememberWorkingFolder();
+  }
+  PublishNames();
+  YieldToHostsCopies();
   const uint32_t* order = At(sold_tables.start_order.address);
   for (uint64_t i = 0; i < sold_tables.start_order.count; ++i) StartLibrary(order[i], environment);
-  __atomic_store_n(&State()->all_started, 1, __ATOMIC_RELEASE);
+  STORE(State()->all_started, true);
 }
 
 void sold_start(int argc, char** argv, char** environment) {
@@ -56,33 +79,40 @@ void* sold_enter(uint64_t* stack) {
   return At(sold_tables.entry);
 }
 
-__asm__(
-    ".globl sold_entry\n.hidden sold_entry\n.type sold_entry, %function\nsold_entry:\n"
-    "  .cfi_startproc\n" SOLD_ENTRY_CODE "  .cfi_endproc\n");
+ASSEMBLY_FUNCTION(sold_entry, SOLD_ENTRY_CODE);
 
 // After a dlopen, the loader would sort all that it has loaded afresh.
 static void StopAfterDlopen(void) {
-  const uint32_t loaded_later = __atomic_load_n(&State()->loaded_later, __ATOMIC_ACQUIRE);
-  uint32_t list[LibraryCount()];
-  uint32_t order[LibraryCount()];
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < LibraryCount(); ++i) {
-    if ((Library(i)->flags & kSoldLoadedLater) == 0) list[count++] = i;
-  }
-  for (uint32_t i = 0; i < loaded_later; ++i) list[count++] = StateOf(i)->load_log;
-  DependenciesFirst(list, count, order, true);
-  const bool root_first = sold_tables.flags == kSoldIsProgram;
+  struct List* loaded = NewList();
+  for (uint32_t i = 0; i < LibraryCount() && !IsLate(i); ++i) loaded->at[loaded->count++] = i;
+  const uint32_t loaded_later = LOAD(State()->loaded_later);
+  for (uint32_t i = 0; i < loaded_later; ++i) loaded->at[loaded->count++] = StateOf(i)->load_log;
+  struct List* order = DependenciesFirst(loaded, true);
+  const bool root_first = IsProgram() && !IsMusl();
   if (root_first) StopLibrary(0);
-  for (; count > 0; --count) {
-    if (!root_first || order[count - 1] != 0) StopLibrary(order[count - 1]);
+  for (uint32_t i = order->count; i > 0; --i) {
+    if (!root_first || order->at[i - 1] != 0) StopLibrary(order->at[i - 1]);
+  }
+  Free(order);
+  Free(loaded);
+}
+
+// A library may be about to be unmapped. The loader must then know nothing that lies in it, and
+// what it alone kept loaded has to go too.
+static void LetGo(void) {
+  WithdrawNames();
+  for (uint32_t i = 0; i < LibraryCount() && WrapsCalls(); ++i) {
+    void* handle = __atomic_exchange_n(&StateOf(i)->loaders_handle, NULL, __ATOMIC_ACQ_REL);
+    if (handle != NULL) REAL_DLCLOSE(handle);
   }
 }
 
 void sold_stop(void) {
-  if (__atomic_load_n(&State()->any_asked_for, __ATOMIC_RELAXED)) {
+  if (LOAD(State()->any_asked_for)) {
     StopAfterDlopen();
-    return;
+  } else {
+    const uint32_t* order = At(sold_tables.start_order.address);
+    for (uint64_t i = sold_tables.start_order.count; i > 0; --i) StopLibrary(order[i - 1]);
   }
-  const uint32_t* order = At(sold_tables.start_order.address);
-  for (uint64_t i = sold_tables.start_order.count; i > 0; --i) StopLibrary(order[i - 1]);
+  if (!IsProgram()) LetGo();
 }

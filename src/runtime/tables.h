@@ -19,33 +19,47 @@ enum SoldMark {
   kSoldDlvsym,
   kSoldDlclose,
   kSoldDlinfo,
+  kSoldDlerror,
+  kSoldDladdr,
+  kSoldDladdr1,
   kSoldIteratePhdr,
   kSoldUnwindIndex,
   kSoldTables,  // the end of the image, where SoldTables follows
   kSoldMarkCount,
 };
 
-// The words at SoldTables.imports, which the loader fills if they are needed.
+// The words at SoldTables.imports, which the loader fills if they are needed. The first are the
+// functions that the runtime wraps, in the order of their marks.
 enum SoldImport {
   kSoldRealDlopen,
   kSoldRealDlsym,
   kSoldRealDlvsym,
   kSoldRealDlclose,
   kSoldRealDlinfo,
-  kSoldRealIteratePhdr,
   kSoldRealDlerror,
   kSoldRealDladdr,
+  kSoldRealDladdr1,
+  kSoldRealIteratePhdr,
   kSoldRealTlsGetAddr,
   kSoldRealGetauxval,
+  kSoldRealLfind,
   kSoldEnviron,
+  kSoldDebugRecord,  // _r_debug
   kSoldTlsModule,
   kSoldTlsOffset,  // zero, until a further merge moves the block
+  kSoldTlsStatic,  // never read; relocating it makes the loader put the block in static TLS
   kSoldImportCount,
 };
 
 struct SoldArray {
   uint64_t address;
   uint64_t count;
+};
+
+// A stretch of another table's entries.
+struct SoldSlice {
+  uint32_t first;
+  uint32_t count;
 };
 
 // Page sizes vary, so a range says which way its ends are rounded.
@@ -118,7 +132,13 @@ enum SoldSymbolKind {
   kSoldSymbolKept,  // ask the loader; `value` is the library
 };
 
-enum { kSoldHiddenVersion = 1, kSoldAnyVersion = 2, kSoldExported = 4 };
+enum {
+  kSoldHiddenVersion = 1,
+  kSoldAnyVersion = 2,
+  kSoldExported = 4,
+  kSoldFirstVersion = 8,  // of its library
+  kSoldUnique = 16,       // which of its definitions counts is settled at run time
+};
 
 // What dlsym finds in one library, sorted by hash. A kept library lists only the names that
 // another library defines too. Names are not stored: an absent one passes for a symbol with odds of
@@ -131,6 +151,98 @@ struct SoldSymbol {
   uint16_t flags;
 };
 
+enum { kSoldNoLibrary = 0xffffffff };
+enum { kSoldRunPath = 1, kSoldRpath = 2 };  // DT_RUNPATH and DT_RPATH
+
+// Who a library is, for the functions that report or search by name. The strings are offsets in
+// `strings`. homes.c explains `home`, and search.c `run_path`.
+struct SoldIdentity {
+  uint64_t file_size;
+  uint64_t digest;      // xxHash64 of the file, if it has no build id
+  uint64_t tls_offset;  // of its block in the merged one
+  uint64_t tls_size;
+  uint32_t build_id;  // in hexadecimal
+  uint32_t home;      // for a kept library, the name to open it by
+  uint32_t run_path;  // for a kept library, one more folder to try
+  uint32_t run_path_kind;
+  uint32_t loader;  // the library whose DT_RPATH it inherits
+  uint32_t unused;
+  struct SoldSlice headers;  // in `member_headers`
+};
+
+// The merged file itself.
+struct SoldOutput {
+  uint32_t run_path;
+  uint32_t run_path_kind;
+  uint32_t probe;  // one of its exports, to tell whether it is in the global scope; may be empty
+};
+
+// A word that the loader binds to one of a member's exports, or else to the host's copy of it.
+struct SoldWitness {
+  uint64_t slot;
+  uint32_t library;
+  uint32_t name;  // the library's
+};
+
+enum {
+  kSoldNoOpen = 1,    // DF_1_NOOPEN
+  kSoldNoDelete = 2,  // DF_1_NODELETE
+  kSoldPublic = 4,    // a copy that the loader already has may serve in its place
+};
+
+// How to relocate a library when dlopen first loads it; see plugins.c. A kept one's is all zeros.
+struct SoldLateLibrary {
+  uint64_t got;  // its own DT_PLTGOT, if it has lazy calls
+  uint32_t flags;
+  uint32_t isa_levels;           // that it needs of the processor
+  struct SoldSlice protections;  // in `late_protections`
+  struct SoldSlice relative;     // in `late_relative`
+  struct SoldSlice imports;      // in `late_imports`
+  struct SoldSlice writes;       // in `late_writes`
+  struct SoldSlice seals;        // in `late_protections`
+};
+
+enum {
+  kSoldWeak = 1,
+  kSoldStaysInside = 2,  // the flags ask that no outside file overrides a member's definition
+};
+
+struct SoldLateImport {
+  uint32_t name;
+  uint32_t version;
+  // An unversioned reference may take a hidden version, which dlsym would not find unless told.
+  uint32_t hidden_version;
+  uint32_t flags;
+};
+
+enum SoldWriteKind {
+  // From an import, plus `amount`.
+  kSoldWriteAddress,
+  kSoldWriteTlsModule,
+  kSoldWriteTlsOffset,
+  kSoldWriteTlsStatic,
+  kSoldWriteTlsDescriptor,
+  kSoldWriteLazyCall,  // here `amount` is the call's index in the library's own DT_JMPREL
+  // From the address `amount`.
+  kSoldWriteOwnAddress,
+  kSoldWriteChoice,  // what the IFUNC resolver there returns
+  kSoldWriteSlot,    // the word there, which the loader has filled
+};
+
+struct SoldLateWrite {
+  uint64_t place;
+  uint64_t amount;
+  uint32_t import;  // in `late_imports`
+  uint32_t kind;
+};
+
+// A lazy call that nothing defines at start-up, and that a plugin does.
+struct SoldWaitingCall {
+  uint64_t place;
+  uint32_t name;
+  uint32_t version;
+};
+
 enum { kSoldIsProgram = 1, kSoldIsMusl = 2 };
 
 struct SoldTables {
@@ -139,7 +251,7 @@ struct SoldTables {
   uint64_t image;  // the lowest address
   uint64_t entry;  // the root's entry point
   uint64_t imports;
-  uint64_t state;  // SoldState, zero in the file
+  uint64_t state;  // see state.h
 
   // Preparing memory, in this order.
   struct SoldArray protections;    // SoldProtection
@@ -157,43 +269,24 @@ struct SoldTables {
   struct SoldArray symbols;      // SoldSymbol
   struct SoldArray strings;      // char
   struct SoldArray segments;     // Elf64_Phdr: what dl_iterate_phdr shows to members
+
+  struct SoldArray loader_names;  // uint32_t strings: the members' names, for the loader to learn
+  struct SoldArray witnesses;     // SoldWitness
+
+  // These are empty unless the members' calls are wrapped.
+  struct SoldArray identities;      // SoldIdentity, for each library
+  struct SoldArray member_headers;  // Elf64_Phdr
+  struct SoldArray output;          // one SoldOutput
+
+  // These are empty unless there are plugins, and they bind when they are opened.
+  struct SoldArray late_libraries;    // SoldLateLibrary, for each of the last libraries
+  struct SoldArray late_protections;  // SoldProtection
+  struct SoldArray late_relative;     // words in the format of DT_RELR
+  struct SoldArray late_imports;      // SoldLateImport
+  struct SoldArray late_writes;       // SoldLateWrite
+  struct SoldArray waiting_calls;     // SoldWaitingCall
+  struct SoldArray unique_names;      // uint64_t: the hashes of kSoldUnique symbols, sorted
 };
-
-// What a member's dlopen returns. It begins as the public part of struct link_map does.
-struct SoldHandle {
-  uint64_t bias;
-  const char* name;
-  uint64_t unused[3];
-};
-
-struct SoldLibraryState {
-  uint8_t started;
-  uint8_t asked_for;  // by dlopen
-  uint8_t opened;     // and all its constructors have returned
-  uint8_t global;
-  uint32_t opener;    // 1 + the library whose dlopen loaded this one
-  uint32_t load_log;  // entry i of the list of libraries loaded later
-};
-
-// Followed by a SoldLibraryState for each library, then, 8-aligned, a SoldHandle for each.
-struct SoldState {
-  char** argv;
-  uint64_t lock_owner;
-  int32_t argc;
-  uint32_t lock;
-  uint32_t lock_depth;
-  uint32_t loaded_later;
-  uint32_t all_started;
-  uint32_t any_asked_for;
-};
-
-static inline uint64_t SoldHandlesOffset(uint64_t libraries) {
-  return (sizeof(struct SoldState) + libraries * sizeof(struct SoldLibraryState) + 7) & ~7UL;
-}
-
-static inline uint64_t SoldStateSize(uint64_t libraries, uint64_t handles) {
-  return SoldHandlesOffset(libraries) + handles * sizeof(struct SoldHandle);
-}
 
 static inline uint64_t SoldHashName(const char* name, uint64_t size) {
   uint64_t hash = 0x243f6a8885a308d3 + size;

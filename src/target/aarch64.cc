@@ -101,6 +101,7 @@ const Target& AArch64() {
       /*thread_alignment=*/32,
       /*stack_executable_by_default=*/false,
       kProperties,
+      /*isa_level_property=*/0,
       kAdvisoryTags,
       "/lib/ld-linux-aarch64.so.1",
       STO_AARCH64_VARIANT_PCS,

@@ -3,6 +3,8 @@
 #include <glog/logging.h>
 #include <llvm/Object/ELF.h>
 
+#include "elf/notes.h"
+
 namespace sold {
 
 uint32_t Target::Type(RelocKind kind) const {
@@ -20,6 +22,10 @@ std::string Target::TypeName(uint32_t type) const {
 bool Target::WantsExecutableStack(const ElfFile& file) const {
   const Phdr* stack = file.Find(PT_GNU_STACK);
   return stack != nullptr ? (stack->p_flags & PF_X) != 0 : stack_executable_by_default;
+}
+
+uint32_t Target::IsaLevelsNeededBy(const ElfFile& file) const {
+  return isa_level_property != 0 ? ReadProperties(file)[isa_level_property] : 0;
 }
 
 PropertyRule Target::RuleFor(uint32_t property) const {

@@ -89,7 +89,8 @@ struct Target {
   uint64_t thread_alignment;           // the most that dlopen can give to static TLS
   bool stack_executable_by_default;    // without PT_GNU_STACK
   ArrayRef<PropertyRange> properties;  // the machine's own
-  ArrayRef<int64_t> advisory_tags;     // the machine's dynamic tags that a member can do without
+  uint32_t isa_level_property;      // which of them says what the processor must have; 0 for none
+  ArrayRef<int64_t> advisory_tags;  // the machine's dynamic tags that a member can do without
   std::string_view glibc_loader;
   uint8_t no_lazy_binding_mark;  // the bit of st_other for calls that the lazy resolver would spoil
   PltShape plt;
@@ -110,6 +111,7 @@ struct Target {
   uint32_t Type(RelocKind kind) const;
   std::string TypeName(uint32_t type) const;
   bool WantsExecutableStack(const ElfFile& file) const;
+  uint32_t IsaLevelsNeededBy(const ElfFile& file) const;
   PropertyRule RuleFor(uint32_t property) const;
 };
 

@@ -98,6 +98,7 @@ const Target& X86_64() {
       /*thread_alignment=*/64,
       /*stack_executable_by_default=*/true,
       kProperties,
+      /*isa_level_property=*/0xc0008002,
       kAdvisoryTags,
       "/lib64/ld-linux-x86-64.so.2",
       /*no_lazy_binding_mark=*/0,

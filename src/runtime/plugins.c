@@ -1,0 +1,349 @@
+// SPDX-License-Identifier: 0BSD
+// Does the loader's work for a plugin, at its first dlopen.
+//
+// Until then a plugin is only bytes in the file. Nothing of it is relocated, and the output needs
+// none of its kept libraries. Say libplug needs the member libhelp and the kept libm:
+//
+//   1. libm is opened with the real dlopen, as libplug would have found it.
+//   2. Each import of libplug and libhelp is looked up, in the global scope as it is now and in
+//      libplug's closure. If one is missing, the dlopen fails here, and nothing has been written.
+//   3. Their pages get their permissions, and their words are written.
+//   4. Their IFUNC resolvers run, libhelp's first, and their RELRO ranges are sealed.
+//
+// The first two steps take the loader's lock, and so are done without ours: a thread that holds the
+// loader's, in a constructor, may be waiting for ours.
+//
+// With RTLD_LAZY, a call that nothing defines yet is left to the library's own PLT, as the loader
+// would leave it. That PLT jumps to wherever its GOT says, which is now sold_lazy_call.
+#include "runtime/files.h"
+#include "runtime/lookup.h"
+
+ASSEMBLY_FUNCTION(sold_lazy_call, SOLD_LAZY_CALL_CODE);
+ASSEMBLY_FUNCTION(sold_tls_descriptor, SOLD_TLS_DESCRIPTOR_CODE);
+__attribute__((visibility("hidden"))) void sold_lazy_call(void);
+__attribute__((visibility("hidden"))) void sold_tls_descriptor(void);
+
+enum { kModuleShift = 40 };  // a descriptor's argument is a module's number above an offset
+
+// Some merges bind their plugins at start-up, and have none of these tables.
+static bool BindsLate(uint32_t number) {
+  return IsLate(number) && sold_tables.late_libraries.count != 0;
+}
+
+static const struct SoldLateLibrary* Late(uint32_t number) {
+  const struct SoldLateLibrary* table = At(sold_tables.late_libraries.address);
+  return table + (number - (LibraryCount() - sold_tables.late_libraries.count));
+}
+
+static const struct SoldLateImport* Import(uint32_t index) {
+  return (const struct SoldLateImport*)At(sold_tables.late_imports.address) + index;
+}
+
+static const struct SoldLateWrite* WritesOf(uint32_t number) {
+  return (const struct SoldLateWrite*)At(sold_tables.late_writes.address) +
+         Late(number)->writes.first;
+}
+
+bool MayBeShared(uint32_t number) {
+  return BindsLate(number) && (Late(number)->flags & kSoldPublic) != 0;
+}
+
+static bool NeedsRelocating(uint32_t number) {
+  return BindsLate(number) && IsInside(number) && !IsLoaded(number);
+}
+
+static struct Query QueryFor(const struct SoldLateImport* import) {
+  struct Query query =
+      NewQuery(String(import->name), import->version != 0 ? String(import->version) : NULL);
+  query.import = import;
+  return query;
+}
+
+// Step 1.
+
+static bool IsAllowed(uint32_t number) {
+  const struct SoldLateLibrary* late = Late(number);
+  if (IsMusl()) return true;  // which checks neither
+  const char* problem = NULL;
+  if ((late->flags & kSoldNoOpen) != 0) problem = "shared object cannot be dlopen()ed";
+  if (late->isa_levels > 1 && (late->isa_levels & ~IsaLevels()) != 0)
+    problem = "CPU ISA level is lower than required";
+  if (problem != NULL) SetError(number, problem);
+  return problem == NULL;
+}
+
+static void* OpenKeptLibrary(uint32_t number, uint32_t asker, int mode) {
+  void* handle = OpenOutside(number, mode);
+  if (handle != NULL) return handle;
+  const char* name = String(IdentityOf(number)->home);
+  struct Path* path = Allocate(sizeof *path);
+  if (HasSlash(name)) {
+    handle = REAL_DLOPEN(AppendExpanded(path, name, Length(name), 0) ? path->text : name, mode);
+  } else if (SearchAs(asker, name, IsLoadable, path) || !SearchWhereFound(number, name, path)) {
+    handle = OpenFileAs(asker, name, mode);
+  } else {
+    handle = REAL_DLOPEN(path->text, mode);
+  }
+  Free(path);
+  return handle;
+}
+
+// What has been opened stays open if the plugin then fails; it is in no scope but its own.
+static bool OpenNeeds(uint32_t plugin, const struct List* closure, int mode) {
+  for (uint32_t i = 0; i < closure->count; ++i) {
+    const uint32_t number = closure->at[i];
+    if (!NeedsRelocating(number)) continue;
+    void* loaders_copy = number != plugin && MayBeShared(number) ? OpenOutside(number, mode) : NULL;
+    if (loaders_copy != NULL) {
+      KeepHandle(number, loaders_copy);
+      STORE(Phases()[number], kSoldElsewhere);
+      continue;
+    }
+    if (!IsAllowed(number)) return false;
+    for (uint32_t n = 0; n < Library(number)->need_count; ++n) {
+      const uint32_t need = NeedsOf(number)[n];
+      if (IsMember(need) || LOAD(StateOf(need)->loaders_handle) != NULL) continue;
+      void* handle = OpenKeptLibrary(need, number, mode);
+      if (handle == NULL) return false;
+      KeepHandle(need, handle);
+    }
+  }
+  return true;
+}
+
+// Step 2. `found` has an entry for each of `late_imports`.
+
+static bool LookUpImports(const struct Scope* scope, bool lazy, struct Definition* found) {
+  const struct SoldLateLibrary* late = Late(scope->asker);
+  for (uint32_t i = late->imports.first; i < late->imports.first + late->imports.count; ++i) {
+    const struct Query query = QueryFor(Import(i));
+    found[i] = LookUp(scope, &query);
+  }
+  const struct SoldLateWrite* write = WritesOf(scope->asker);
+  for (uint32_t i = 0; i < late->writes.count; ++i, ++write) {
+    if (write->kind > kSoldWriteLazyCall || IsDefined(found[write->import])) continue;
+    const struct Query query = QueryFor(Import(write->import));
+    if ((query.import->flags & kSoldWeak) != 0 || (lazy && write->kind == kSoldWriteLazyCall))
+      continue;
+    SetUndefinedError(scope->asker, query.name, query.version);
+    return false;
+  }
+  return true;
+}
+
+// Steps 3 and 4.
+
+static void WriteThreadLocal(const struct SoldLateWrite* write, struct Definition definition) {
+  uint64_t module = 0;
+  uint64_t offset = write->amount;
+  struct LoadedFile file;
+  if (definition.inside != NULL) {
+    module = (uint64_t)Imports()[kSoldTlsModule];
+    offset += (uint64_t)Imports()[kSoldTlsOffset] + Settle(definition.inside)->value;
+  } else if (definition.outside != NULL && FindFileAt(definition.outside, &file)) {
+    module = file.info.tls_module;
+    offset += (const char*)definition.outside - file.info.tls_block;
+  }
+  UnalignedWord* place = At(write->place);
+  if (write->kind == kSoldWriteTlsDescriptor) {
+    place[0] = (uint64_t)sold_tls_descriptor;
+    place[1] = module << kModuleShift | offset;
+  } else if (write->kind == kSoldWriteTlsStatic) {
+    *place = (uint64_t)AddressOf(definition) + write->amount - ThreadPointer();
+  } else {
+    *place = write->kind == kSoldWriteTlsModule ? module : offset;
+  }
+}
+
+// The word leads into the library's own PLT, and lacks only the bias.
+static void LeaveToFirstCall(uint32_t number, UnalignedWord* place) {
+  uint64_t* got = At(Late(number)->got);
+  got[1] = number;
+  got[2] = (uint64_t)sold_lazy_call;
+  *place += Bias() + Library(number)->bias;
+}
+
+static bool RunsResolver(const struct SoldLateWrite* write, const struct Definition* found) {
+  if (write->kind > kSoldWriteLazyCall) return write->kind == kSoldWriteChoice;
+  return found[write->import].inside != NULL &&
+         found[write->import].inside->kind == kSoldSymbolIndirect;
+}
+
+static void Write(uint32_t number, const struct SoldLateWrite* write,
+                  const struct Definition* found, bool lazy) {
+  UnalignedWord* place = At(write->place);
+  switch (write->kind) {
+    case kSoldWriteOwnAddress:
+      *place = (uint64_t)At(write->amount);
+      break;
+    case kSoldWriteChoice:
+      *place = (uint64_t)CallResolver(At(write->amount), REAL_GETAUXVAL);
+      break;
+    case kSoldWriteSlot:
+      *place = *(const uint64_t*)At(write->amount);
+      break;
+    case kSoldWriteAddress:
+      *place = (uint64_t)AddressOf(found[write->import]) + write->amount;
+      break;
+    case kSoldWriteLazyCall:
+      if (lazy && !IsDefined(found[write->import])) return LeaveToFirstCall(number, place);
+      *place = (uint64_t)AddressOf(found[write->import]);
+      break;
+    default:
+      WriteThreadLocal(write, found[write->import]);
+  }
+}
+
+static void WriteAll(uint32_t number, const struct Definition* found, bool lazy,
+                     bool with_resolvers) {
+  const struct SoldLateWrite* write = WritesOf(number);
+  for (uint32_t i = 0; i < Late(number)->writes.count; ++i, ++write) {
+    if (RunsResolver(write, found) == with_resolvers) Write(number, write, found, lazy);
+  }
+}
+
+static void ProtectSlice(struct SoldSlice calls, uint64_t page) {
+  Protect((const struct SoldProtection*)At(sold_tables.late_protections.address) + calls.first,
+          calls.count, page);
+}
+
+// Another thread may have loaded some of the closure since it was looked up.
+static void Commit(uint32_t plugin, const struct List* closure, const struct Definition* found,
+                   int mode) {
+  struct List* order = DependenciesFirst(closure, false);
+  Lock();
+  uint32_t fresh = 0;
+  for (uint32_t i = 0; i < order->count; ++i) {
+    if (NeedsRelocating(order->at[i])) order->at[fresh++] = order->at[i];
+  }
+  for (uint32_t i = 0; i < closure->count; ++i) {
+    const uint32_t number = closure->at[i];
+    if (IsLoaded(number)) continue;
+    StateOf(number)->binds_deep = (mode & kRtldDeepBind) != 0;
+    STORE(StateOf(number)->opener, plugin + 1);
+    StateOf(State()->loaded_later)->load_log = number;
+    __atomic_add_fetch(&State()->loaded_later, 1, __ATOMIC_RELEASE);
+  }
+
+  const uint64_t page = PageSize();
+  const bool lazy = (mode & kRtldLazy) != 0;
+  if (State()->loaded_later <= closure->count) State()->wide_vectors = HasWideVectors();
+  for (uint32_t i = 0; i < fresh; ++i) {
+    const struct SoldLateLibrary* late = Late(order->at[i]);
+    ProtectSlice(late->protections, page);
+    AddBias((const uint64_t*)At(sold_tables.late_relative.address) + late->relative.first,
+            late->relative.count);
+    WriteAll(order->at[i], found, lazy, /*with_resolvers=*/false);
+  }
+  for (uint32_t i = 0; i < fresh; ++i) {
+    WriteAll(order->at[i], found, lazy, /*with_resolvers=*/true);
+    ProtectSlice(Late(order->at[i])->seals, page);
+  }
+  Unlock();
+  Free(order);
+}
+
+static void HonourNoDelete(const struct List* closure) {
+  for (uint32_t i = 0; i < closure->count && !IsProgram(); ++i) {
+    if (!BindsLate(closure->at[i]) || (Late(closure->at[i])->flags & kSoldNoDelete) == 0) continue;
+    void* self = OpenSelf(kRtldNoDelete);
+    if (self != NULL) REAL_DLCLOSE(self);
+    return;
+  }
+}
+
+bool LoadPlugin(uint32_t plugin, const struct List* closure, int given_mode) {
+  const bool lazy = (given_mode & (kRtldLazy | kRtldNow)) == kRtldLazy && !State()->bind_now;
+  const int mode = (lazy ? kRtldLazy : kRtldNow) | (IsMusl() ? 0 : given_mode & kRtldDeepBind);
+  if (!OpenNeeds(plugin, closure, mode)) return false;
+
+  struct Definition* found = Allocate(sold_tables.late_imports.count * sizeof *found);
+  struct Scope scope = ScopeOf(plugin, closure, (mode & kRtldDeepBind) != 0);
+  bool bound = true;
+  // The loader starts from the last library too, and so reports the same missing symbol.
+  for (uint32_t i = closure->count; i > 0 && bound; --i) {
+    scope.asker = closure->at[i - 1];
+    if (NeedsRelocating(scope.asker)) bound = LookUpImports(&scope, lazy, found);
+  }
+  if (bound) Commit(plugin, closure, found, mode);
+  if (bound) HonourNoDelete(closure);
+  Free(found);
+  return bound;
+}
+
+// The loader cannot see a plugin's symbols, so it would end the process at these calls.
+static void BindWaitingCalls(void) {
+  const struct SoldWaitingCall* call = At(sold_tables.waiting_calls.address);
+  const struct Scope scope = ScopeOf(0, NULL, false);
+  for (uint64_t i = 0; i < sold_tables.waiting_calls.count; ++i, ++call) {
+    const struct SoldLateImport import = {call->name, call->version, 0, 0};
+    const struct Query query = QueryFor(&import);
+    const struct Definition definition = LookUpGlobal(&scope, &query);
+    if (definition.inside != NULL) STORE(*(void**)At(call->place), AddressOf(definition));
+  }
+}
+
+void MakeGlobal(const struct List* closure, uint32_t files_before) {
+  Lock();
+  for (uint32_t i = 0; i < closure->count; ++i) {
+    struct SoldLibraryState* library = StateOf(closure->at[i]);
+    if (library->global) continue;
+    library->files_before = files_before;
+    STORE(library->global, true);
+    StateOf(State()->made_global)->global_log = closure->at[i];
+    __atomic_add_fetch(&State()->made_global, 1, __ATOMIC_RELEASE);
+  }
+  Unlock();
+  for (uint32_t i = 0; i < closure->count; ++i) {
+    void* handle =
+        IsInside(closure->at[i]) ? NULL : OpenOutside(closure->at[i], kRtldLazy | kRtldGlobal);
+    if (handle != NULL) REAL_DLCLOSE(handle);
+  }
+  BindWaitingCalls();
+}
+
+// Each plugin that needs a library adds its own closure to that library's scope.
+static struct Definition LookUpInEveryScope(uint32_t asker, const struct Query* query) {
+  struct Definition definition = {NULL, NULL};
+  const uint32_t loaded_later = LOAD(State()->loaded_later);
+  for (uint32_t i = 0; i < loaded_later && !IsDefined(definition); ++i) {
+    const uint32_t plugin = StateOf(i)->load_log;
+    if (StateOf(plugin)->opener != plugin + 1) continue;
+    struct List* closure = BreadthFirst(plugin);
+    for (uint32_t at = 0; at < closure->count; ++at) {
+      if (closure->at[at] != asker) continue;
+      const struct Scope scope = ScopeOf(asker, closure, StateOf(asker)->binds_deep);
+      definition = LookUp(&scope, query);
+    }
+    Free(closure);
+  }
+  return definition;
+}
+
+// The rest of sold_lazy_call. The runtime's own code leaves the vector registers alone, but the
+// loader's does not, and they may hold the call's arguments.
+void* sold_bind_call(uint64_t number, uint64_t index) {
+  struct Vectors vectors;
+  SaveVectors(&vectors, State()->wide_vectors);
+  const struct SoldLateWrite* write = WritesOf(number);
+  while (write->kind != kSoldWriteLazyCall || write->amount != index) ++write;
+  const struct Query query = QueryFor(Import(write->import));
+  const struct Definition definition = LookUpInEveryScope(number, &query);
+  if (!IsDefined(definition)) DieOfUndefinedSymbol(number, query.name, query.version);
+  ClearError();
+  void* function = AddressOf(definition);
+  STORE(*(void**)At(write->place), function);
+  RestoreVectors(&vectors, State()->wide_vectors);
+  return function;
+}
+
+// The rest of sold_tls_descriptor, which returns a distance from the thread pointer. A weak symbol
+// that nothing defines has no module.
+uint64_t sold_find_thread_local(uint64_t argument) {
+  const uint64_t index[] = {argument >> kModuleShift, argument & ((1UL << kModuleShift) - 1)};
+  struct Vectors vectors;
+  SaveVectors(&vectors, State()->wide_vectors);
+  const uint64_t address = index[0] != 0 ? (uint64_t)REAL_TLS_GET_ADDR(index) : index[1];
+  RestoreVectors(&vectors, State()->wide_vectors);
+  return address - ThreadPointer();
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: 0BSD
+// The runtime's variables. They start as zeros, and take no room in the file.
+//
+// Like tables.h, this is part of the stored format: the verifier works their size out from it.
+#pragma once
+
+#include <stdbool.h>  // NOLINT(modernize-deprecated-headers): this is C as well
+#include <stdint.h>   // NOLINT(modernize-deprecated-headers)
+
+// One character more than the kernel takes, so that a path that was cut short names no file.
+enum { kSoldPathSize = 4104 };
+
+// One byte for each library.
+enum SoldPhase {
+  kSoldWaiting,
+  kSoldStarted,
+  kSoldElsewhere,  // the loader has another copy, which serves in its place
+};
+
+// An entry of glibc's list of a file's names; see names.c.
+struct SoldNameNode {
+  const char* name;
+  struct SoldNameNode* next;
+  int32_t do_not_free;
+};
+
+// The public part of struct link_map.
+struct SoldLinkMap {
+  uint64_t bias;
+  const char* name;
+  const void* dynamic;
+  struct SoldLinkMap* next;
+  struct SoldLinkMap* previous;
+};
+
+// Its address is the handle that dlopen returns for a member. Programs know that a handle is a
+// link map, so it begins like one.
+struct SoldLibraryState {
+  struct SoldLinkMap map;
+  void* loaders_handle;   // for a kept library, or a member that is elsewhere
+  uint32_t opener;        // 1 + the plugin whose dlopen loaded this library
+  uint32_t opens;         // that have not been closed
+  uint32_t files_before;  // how many files the loader had when this one became global
+  uint32_t load_log;      // entry i of the list of libraries loaded later
+  uint32_t global_log;    // entry i of the list of libraries made global
+  bool asked_for;         // by dlopen
+  bool opened;            // and all its constructors have returned
+  bool global;
+  bool binds_deep;
+  bool home_is_guess;
+};
+
+struct SoldState {
+  char** argv;
+  const char* library_path;    // LD_LIBRARY_PATH
+  struct SoldNameNode* names;  // the loader's list that has ours
+  void* self;                  // the loader's handle for this file,
+  void* global_scope;          // and the one from dlopen(NULL)
+  uint64_t empty_dynamic[2];   // what a handle gives as its dynamic section
+  uint64_t lock_owner;
+  int32_t argc;
+  uint32_t lock;
+  uint32_t lock_depth;
+  uint32_t loaded_later;  // the lengths of the two logs
+  uint32_t made_global;
+  uint32_t holds;  // how often `self` is open
+  bool all_started;
+  bool any_asked_for;
+  bool bind_now;  // LD_BIND_NOW
+  bool wide_vectors;
+};
+
+// The offsets of what follows the SoldState and the phases. What every start writes comes first.
+struct SoldStateLayout {
+  uint64_t name_nodes;
+  uint64_t working_folder;    // this and the rest exist only if calls are wrapped
+  uint64_t libraries;         // SoldLibraryState
+  uint64_t unique_instances;  // a pointer to a SoldSymbol, for each of `unique_names`
+  uint64_t homes;             // a path for each library
+  uint64_t size;
+};
+
+static inline struct SoldStateLayout SoldLayOutState(uint64_t libraries, uint64_t names, bool wraps,
+                                                     uint64_t unique_names) {
+  struct SoldStateLayout at;
+  at.name_nodes = (sizeof(struct SoldState) + libraries + 7) & ~7UL;
+  at.working_folder = at.name_nodes + names * sizeof(struct SoldNameNode);
+  at.libraries = at.working_folder + kSoldPathSize;
+  at.unique_instances = at.libraries + libraries * sizeof(struct SoldLibraryState);
+  at.homes = at.unique_instances + unique_names * sizeof(void*);
+  at.size = wraps ? at.homes + libraries * kSoldPathSize : at.working_folder;
+  return at;
+}
