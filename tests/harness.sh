@@ -43,6 +43,10 @@ library() { compile c "in/lib$1.so" -shared -fPIC "-Wl,-soname,lib$1.so" "${@:2}
 libraryxx() { compile c++ "in/lib$1.so" -shared -fPIC "-Wl,-soname,lib$1.so" "${@:2}"; }
 program() { compile c in/main "$@"; }
 programxx() { compile c++ in/main "$@"; }
+# opener NAME [FLAG...]: a library that has the helpers in opener.h.
+opener() { library "$1" -include "$TESTS/opener.h" "${@:2}" -ldl; }
+# outside NAME [FLAG...]: the same, as ext/libNAME.so, which is there before and after the merge.
+outside() { mkdir -p ext; opener "$@"; mv "in/lib$1.so" ext/; }
 # A program that prints what top() returns.
 CALLER='#include <stdio.h>
 int top(void);

@@ -62,7 +62,7 @@ void NoteRootThatLooksBesideItself(const Findings& findings, Notes& notes) {
   notes.push_back(Cat(root.name,
                       " seems to look up its own path, and the output is in another folder",
                       Detail("hint", "if it finds its data from there, install the output in ",
-                             root.origin, ", or move that data along")));
+                             RealPath(root.origin), ", or move that data along")));
 }
 
 void WarnOfLostData(const Findings& findings, Warnings& warnings) {

@@ -20,6 +20,33 @@ struct Data { const char* text; int (*function)(void); long count; };
 """
 EPILOGUE = "#ifdef __cplusplus\n}\n#endif\n"
 
+# What the root library has besides. Addresses are printed as numbers, in order of appearance.
+ROOTS_HELPERS = r"""
+int dladdr(const void*, const char**), sprintf(char*, const char*, ...);
+char* strrchr(const char*, int);
+int address_number(const void* at) {
+  static const void* seen[99];
+  int n = 0;
+  while (seen[n] && seen[n] != at) ++n;
+  seen[n] = at;
+  return n;
+}
+static void show(const char* what, void* function) {
+  printf("%s %d\n", what, function ? ((int (*)(void))function)() : 0);
+}
+static void run(void* function) {
+  if (function) ((void (*)(void))function)();
+}
+static const char* beside_me(const char* name) {
+  static char path[4096];
+  const char* info[4];
+  dladdr(path, info);
+  sprintf(path, "%.*s/%s", (int)(strrchr(info[0], '/') - info[0]), info[0], name);
+  return path;
+}
+"""
+LAZY, NOW, DEEP_BIND, GLOBAL = 1, 2, 8, 0x100
+
 
 @dataclass
 class Unit:
@@ -37,6 +64,14 @@ class Unit:
     link_flags: list[str] = field(default_factory=list)
     linker: str = "bfd"
     linked_before_versions: bool = False  # so that its references have none
+    # For a plugin:
+    mode: int = LAZY
+    in_own_folder: bool = False  # under a file name that others have too
+    outside: bool = False  # it is not merged
+
+    @property
+    def path(self) -> str:
+        return f"{self.name}/module.so" if self.in_own_folder else f"lib{self.name}.so"
 
 
 @dataclass
@@ -161,12 +196,15 @@ class Generator:
         """Statements for the root library that go through dlopen and dlsym."""
         text = ""
         for unit in self.some(others, 0.3) + plugins:
-            text += f'handle = dlopen("lib{unit.name}.so", 1);\n'
-            if unit in plugins:
-                text += f'((void (*)(void))dlsym(handle, "report_{unit.name}"))();\n'
+            path = f'beside_me("{unit.path}")' if unit.in_own_folder else f'"{unit.path}"'
+            text += f"handle = dlopen({path}, {unit.mode});\n"
+            text += f'printf("{unit.name} opens %d\\n", handle != 0);\nif (handle) {{\n'
+            # A merged plugin's lazy calls bind when it is loaded, so each makes them at once.
+            for plugin in plugins if unit in plugins else []:
+                text += f'run(dlsym(handle, "report_{plugin.name}"));\n'
             for name in self.some(FUNCTIONS, 0.4):
                 text += f'show("{name} in {unit.name}", dlsym(handle, "{name}"));\n'
-            text += "" if unit in plugins else "dlclose(handle);\n"
+            text += "}\n" if unit in plugins else "dlclose(handle);\n}\n"
         for name in self.some(FUNCTIONS, 0.2):
             text += f'show("{name} by default", dlsym(0, "{name}"));\n'
         return text
@@ -184,11 +222,7 @@ class Generator:
             text = declarations + f"void down_{unit.name}(void) {{ {down} }}\n"
             statements = ""
             if unit.number == 0:
-                text += ("int address_number(const void* at) { static const void* seen[99];"
-                         " int n = 0; while (seen[n] && seen[n] != at) ++n; seen[n] = at;"
-                         " return n; }\n"
-                         "static void show(const char* what, void* function) { printf("
-                         '"%s %d\\n", what, function ? ((int (*)(void))function)() : 0); }\n')
+                text += ROOTS_HELPERS
                 statements = "".join(f"report_{other.name}();\n" for other in later)
                 statements += "down_l0();\n"
                 if plugins or self.chance(0.3):
@@ -216,6 +250,24 @@ class Generator:
             """
         return unit
 
+    def plugins(self, libraries: list[Unit], members_are_public: bool) -> list[Unit]:
+        """In the order in which they are opened.
+
+        Outside files cannot see merged plugins' symbols, so they come first and need none.
+        """
+        plugins = [self.library(f"p{n}", n) for n in self.some([10, 11, 12, 13], 0.6)]
+        for position, unit in enumerate(plugins):
+            unit.outside = (self.glibc and members_are_public and self.chance(0.4)
+                            and all(earlier.outside for earlier in plugins[:position]))
+            unit.in_own_folder = self.chance(0.3)
+            unit.mode = self.random.choice([LAZY, NOW]) | sum(
+                self.some([GLOBAL, DEEP_BIND] if self.glibc else [GLOBAL], 0.3))
+        merged_by_name = [unit for unit in plugins if not unit.outside and not unit.in_own_folder]
+        for unit in plugins:
+            others = [other for other in merged_by_name if other is not unit and not unit.outside]
+            unit.needs = [other.name for other in self.some(libraries + others, 0.3)]
+        return plugins
+
     def closure(self) -> Closure:
         libraries = [self.library(f"l{n}", n) for n in range(self.random.randint(2, 6))]
         for unit in libraries[1:]:
@@ -223,23 +275,21 @@ class Generator:
             for parent in {self.random.choice(earlier).number, self.random.choice(earlier).number}:
                 libraries[parent].needs.append(unit.name)
             unit.needs += [other.name for other in self.some(earlier[1:], 0.1)]  # cycles
-        plugins = [self.library(f"p{n}", n) for n in self.some([7, 8], 0.2)]
-        for unit in plugins:
-            unit.needs = [other.name for other in self.some(libraries, 0.3)]
-        defined = [name for name in NAMES if any(name in unit.defines for unit in libraries)]
-        for unit in libraries + plugins:
-            self.random.shuffle(unit.needs)
-            unit.uses = self.some([n for n in NAMES if n in defined + unit.defines], 0.5)
-        self.write_libraries(libraries, plugins)
-
         # With these flags, a host is not meant to override anything.
         flags = self.random.choice([[], [], [], [], ["--export=root"], ["--bind-functions"]])
+        plugins = self.plugins(libraries, "--export=root" not in flags) if self.chance(0.5) else []
+        for unit in libraries + plugins:
+            self.random.shuffle(unit.needs)
+            in_sight = libraries + [unit] + [
+                plugin for plugin in plugins if unit in plugins and (
+                    plugin.name in unit.needs or plugin.mode & GLOBAL and plugin.number < unit.number)]
+            unit.uses = self.some([n for n in NAMES if any(n in u.defines for u in in_sight)], 0.5)
+        self.write_libraries(libraries, plugins)
+
         extra = self.some(libraries[1:], 0.3)
         program = self.executable("program", self.random.sample(
             libraries[:1] + extra, len(extra) + 1), NAMES)
-        # Nor can it override what only plugins define.
-        shared = [n for n in NAMES if not any(n in unit.defines for unit in plugins)]
-        client = self.executable("client", libraries[:1], [] if flags else shared)
+        client = self.executable("client", libraries[:1], [] if flags else NAMES)
         kept = [unit.name for unit in self.some(libraries[1:], 0.15)]
         return Closure(libraries, plugins, program, client, kept, flags,
                        self.some(["--fixed-address"], 0.15))

@@ -26,9 +26,10 @@ HOST = """
 void *dlopen(const char*, int), *dlsym(void*, const char*);
 int dlclose(void*);
 int main(int argc, char** argv) {
-  void* handle = dlopen(argv[1], 1);
+  const char how = argc > 2 ? argv[2][0] : 0; /* "close" or "global" */
+  void* handle = dlopen(argv[1], how == 'g' ? 0x101 : 1);
   if (handle) ((void (*)(void))dlsym(handle, "report_l0"))();
-  return !handle || (argc > 2 && dlclose(handle));
+  return !handle || (how == 'c' && dlclose(handle));
 }
 """
 
@@ -109,7 +110,9 @@ class Trial:
                 self.cc("-shared", "-nostdlib", "-x", "c", os.devnull, "-o",
                         f"unversioned/lib{unit.name}.so")
         for unit in libraries:
-            self.link(unit, f"in/lib{unit.name}.so", *shared[unit.name], "-Wl,-rpath,$ORIGIN",
+            (self.folder / "in" / unit.path).parent.mkdir(exist_ok=True)
+            self.link(unit, f"in/{unit.path}", *shared[unit.name],
+                      "-Wl,-rpath,$ORIGIN/.." if unit.in_own_folder else "-Wl,-rpath,$ORIGIN",
                       "-Lunversioned" if unit.linked_before_versions else "-Ldraft",
                       *(f"-l{need}" for need in unit.needs), "-ldl", *["-lstdc++"][:unit.cxx])
         for unit in closure.program, closure.client:
@@ -117,16 +120,20 @@ class Trial:
                       "-Wl,--allow-shlib-undefined", *(f"-l{need}" for need in unit.needs))
 
     def merge(self, root: str, flags: list[str]) -> tuple[subprocess.CompletedProcess, set[str]]:
-        """Fills out/ with the merged root and the kept libraries, and no member."""
+        """Fills out/ with the merged root and the files that stay outside, and no member."""
         shutil.rmtree(self.folder / "out", ignore_errors=True)
         (self.folder / "out").mkdir()
         for name in self.closure.kept:
             flags = flags + ["-e", f"lib{name}.so"]
         for unit in self.closure.plugins:
-            flags = flags + ["--add-plugin", f"lib{unit.name}.so"]
+            if unit.outside:
+                (self.folder / "out" / unit.path).parent.mkdir(exist_ok=True)
+                shutil.copy(self.folder / "in" / unit.path, self.folder / "out" / unit.path)
+            else:
+                flags = flags + ["--add-plugin", f"in/{unit.path}"]
         result = self.call([self.sold, f"in/{root}", "-o", f"out/{root}", "--check-output",
                             "--report", "report.json", *self.machine.search, *flags])
-        kept = set()
+        kept = {unit.name for unit in self.closure.plugins if unit.outside}
         if result.returncode == 0:
             for library in json.loads((self.folder / "report.json").read_text())["libraries"]:
                 if library["status"] == "kept" and (self.folder / "in" / library["name"]).exists():
@@ -191,9 +198,10 @@ class Trial:
         verdicts = [self.compare(["{}/program"], *merged)]
         merged = self.merge("libl0.so", closure.flags)
         verdicts.append(self.compare(["{}/client"], *merged))
-        if not closure.plugins:  # whose scope and lifetime would be the host's to decide
-            verdicts.append(self.compare([self.machine.host, "{}/libl0.so"], *merged))
-            verdicts.append(self.compare([self.machine.host, "{}/libl0.so", "close"], *merged))
+        verdicts.append(self.compare([self.machine.host, "{}/libl0.so"], *merged))
+        # An open plugin holds the whole merged file, where it held only what it needed.
+        how = "global" if closure.plugins else "close"
+        verdicts.append(self.compare([self.machine.host, "{}/libl0.so", how], *merged))
         return verdicts
 
 

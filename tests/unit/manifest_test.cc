@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "manifest/format1.h"
 #include "runtime/tables.h"
 
 namespace sold {
@@ -35,8 +36,8 @@ TEST(Manifest, ReadsFormat1) {
 // manifest/format1.h pins its records' sizes. These are the values that it shares with later
 // formats.
 TEST(Manifest, Format1HasTheseNumbersAndHashes) {
-  EXPECT_EQ(kSoldRealIteratePhdr, 5);
-  EXPECT_EQ(kSoldTlsOffset, 12);
+  EXPECT_EQ(format1::kRealIteratePhdr, 5);
+  EXPECT_EQ(format1::kTlsOffset, 12);
   EXPECT_EQ(kSoldStepDistance, 2);
   EXPECT_EQ(kSoldSymbolKept, 4);
   EXPECT_EQ(kSoldHostsLibc, 8);

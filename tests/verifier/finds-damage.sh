@@ -14,8 +14,14 @@ int base(void);
 int top(void) { return base() + !dlopen(0, RTLD_LAZY); }
 C
 caller "${PADDING[@]:20}"
+library plug -lbase <<'C'
+#include <stdio.h>
+int base(void);
+const char* label = "base";
+int work(void) { return printf("%s: %d", label, base()); }
+C
 for root in libtop.so main; do
-  merge in/$root -o good
+  merge in/$root -o good --add-plugin libplug.so
   python3 "$TESTS/verifier/damage.py" good 200 "$SOLD" "${SEARCH[@]}" --check-only -i in/$root -o
 done
 not python3 "$TESTS/verifier/damage.py" good 5 "$SOLD" --no-such-flag 2>said

@@ -14,6 +14,7 @@ catches() {
 library first <<'C'
 #include <stdio.h>
 __thread const char* first_word = "first";
+int of_first;
 int contested(void) { return puts(first_word); }
 static void* choose(void) { return contested; }
 int first_choice(void) __attribute__((ifunc("choose")));
@@ -36,11 +37,16 @@ int two_lazy_calls(void) { return getpid() + getuid(); }
 C
 library top -lfirst -lsecond -lunique -ldl <<'C'
 #include <dlfcn.h>
-int contested(void), second_choice(void);
+int contested(void), second_choice(void), of_plugin(void);
 int (*top_pointer)(void) = second_choice;
-int top(void) { return contested() + !dlopen(0, RTLD_NOW); }
+int top(void) { return contested() + !dlopen(0, RTLD_NOW) + of_plugin(); }
 C
-caller
+caller -Wl,--allow-shlib-undefined
+libraryxx plug -std=c++17 <<'C++'
+#include <stdio.h>
+inline int calls;
+extern "C" int of_plugin() { return printf("call %d", ++calls); }
+C++
 
 catches "the runtime's code is damaged" other-runtime in/main                       # subject.cc
 catches 'older ldconfig would not find its soname' strings-in-tail in/libtop.so     # structure.cc
@@ -63,6 +69,26 @@ catches 'libunique.so is missing' dropped-stand-in in/main --stub-dir out/stubs 
 catches 'its soname is wrong' swapped-stand-ins in/main --stub-dir out/stubs
 catches 'does not lead to the merged file' misled-stand-in in/libtop.so --stub-dir out/stubs
 
+# public_members.cc and identities.cc
+catches 'would know libfirst.so by the wrong names' unnamed-member in/main
+catches 'would tell the loader the wrong names' misspelt-name in/main
+catches 'would start again in a host' dropped-witness in/libtop.so
+catches 'witness' swapped-witnesses in/libtop.so
+catches 'the home of libtop.so is wrong' other-home in/main
+catches 'wrong run path for libtop.so' lost-run-path in/main
+catches 'would not recognise the file of libtop.so' other-file in/libtop.so
+catches 'would show a wrong segment' other-header in/libtop.so
+
+# plugins.cc, and the checks above on what is done when a plugin is opened
+plugged=(in/main --add-plugin libplug.so)
+catches 'marks of the plugin libplug.so' other-mark "${plugged[@]}"
+catches 'permissions' other-protection "${plugged[@]}"
+catches 'lazy call to of_plugin would not find' other-waiting-call "${plugged[@]}"
+catches 'relocated word at .*libplug.so.* is wrong' swapped-late-imports "${plugged[@]}"
+catches 'libplug.so' dropped-late-write "${plugged[@]}"
+catches "plugins' unique symbols is wrong" settled-unique-symbols "${plugged[@]}"
+catches 'libplug.so is missing' dropped-stand-in "${plugged[@]}" --stub-dir out/stubs
+
 # options.cc: the linker ignores a flag, and writes a manifest to match.
 ignored() { catches "$1" none in/main --and "${@:2}"; }
 echo top >list
@@ -70,7 +96,7 @@ echo 'top peak' >renames
 library extra <<<'int extra;'
 for flag in --export=root --export-list=list --rename-mapping-file=renames --bind-functions \
   --fixed-address --strip --exclude-from-init=libtop --exclude-from-fini=libtop --runpath=/opt \
-  --exclude-runpath-contains=ORIGIN; do
+  --exclude-runpath-contains=ORIGIN --no-member-names; do
   ignored "does not do what ${flag%=*} asks" "$flag"
 done
 ignored 'the soname is wrong' --soname other
@@ -78,7 +104,8 @@ ignored 'libfirst.so is merged, and should be kept' -e libfirst
 ignored 'is merged, and should be kept' --only-so libtop
 ignored 'libstdc\+\+.* is kept, and should be merged' --include-so libstdc++
 ignored 'libextra.so is kept, and should be merged' --add-so libextra.so
-ignored 'libextra.so cannot be merged: it is kept' --add-plugin libextra.so
+ignored 'libextra.so is kept, and should be merged' --add-plugin libextra.so
+ignored 'is kept, and should be merged' --add-plugin-dir in
 catches 'does not lead to the stand-ins' none in/libtop.so --and --stub-dir out/stubs
 
 if [[ $TARGET == x86_64 ]]; then

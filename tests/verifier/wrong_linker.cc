@@ -30,6 +30,7 @@ struct Results {
   std::optional<Bindings> bindings;
   Fixups fixups;
   Linkage linkage;
+  const Image* image = nullptr;
   std::unique_ptr<OutputFile> out;
   Intent intent;
 
@@ -129,6 +130,32 @@ void PatchCode(Results& so_far) {
   });
 }
 
+// Adds one to the byte at `offset` in one of the runtime's tables.
+template <SoldArray SoldTables::*kTable, size_t kOffset>
+void AlterTable(Results& so_far) {
+  SoldTables record{};
+  for (const Chunk* chunk : so_far.image->chunks())
+    chunk->AddToRuntimeRecord(*so_far.image, record);
+  const OutputAddress address((record.*kTable).address + kOffset);
+  const Chunk& chunk = **llvm::find_if(
+      so_far.image->chunks(), [&](const Chunk* one) { return one->memory.Contains(address); });
+  const uint64_t offset = chunk.offset.value() + (address - chunk.memory.begin);
+  uint8_t byte = 0;
+  llvm::cantFail(so_far.out->Read(offset, byte));
+  ++byte;
+  llvm::cantFail(so_far.out->Write(offset, byte));
+}
+
+void SwapWitnesses(Results& so_far) {
+  std::vector<Witness>& witnesses = so_far.bindings->public_members.witnesses;
+  std::swap(witnesses[0].export_index, witnesses[1].export_index);
+}
+
+void SwapLateImports(Results& so_far) {
+  std::vector<ReferenceId>& imports = so_far.linkage.deferred[so_far.Id("libplug.so")].imports;
+  std::swap(imports.front(), imports.back());
+}
+
 const std::map<std::string, Fault>& Faults() {
   static const std::map<std::string, Fault> kFaults = {
       {"none", {After::kWriting, [](Results&) {}}},
@@ -165,6 +192,36 @@ const std::map<std::string, Fault>& Faults() {
       {"other-runtime", {After::kWriting, AlterRuntime}},
       {"other-property", {After::kWriting, AlterProperty}},
       {"patched-code", {After::kWriting, PatchCode}},
+      {"unnamed-member",
+       {After::kResolve,
+        [](Results& r) { r.bindings->public_members.loader_names[r.Id("libfirst.so")].clear(); }}},
+      {"misspelt-name", {After::kWriting, AlterTable<&SoldTables::loader_names, 0>}},
+      {"dropped-witness",
+       {After::kResolve, [](Results& r) { r.bindings->public_members.witnesses.pop_back(); }}},
+      {"swapped-witnesses", {After::kResolve, SwapWitnesses}},
+      {"other-home",
+       {After::kModel, [](Results& r) { r.closure.libraries[1].identity.home = "libother.so"; }}},
+      {"lost-run-path",
+       {After::kResolve,
+        [](Results& r) { r.bindings->run_path.for_runtime[r.Id("libtop.so")] = ""; }}},
+      {"other-file",
+       {After::kWriting, AlterTable<&SoldTables::identities, offsetof(SoldIdentity, file_size)>}},
+      {"other-header",
+       {After::kWriting, AlterTable<&SoldTables::member_headers, offsetof(Phdr, p_flags)>}},
+      {"other-mark",
+       {After::kWriting,
+        AlterTable<&SoldTables::late_libraries, offsetof(SoldLateLibrary, flags)>}},
+      {"other-protection",
+       {After::kWriting,
+        AlterTable<&SoldTables::late_protections, offsetof(SoldProtection, protection)>}},
+      {"other-waiting-call",
+       {After::kWriting, AlterTable<&SoldTables::waiting_calls, offsetof(SoldWaitingCall, name)>}},
+      {"swapped-late-imports", {After::kLinkage, SwapLateImports}},
+      {"dropped-late-write",
+       {After::kLinkage,
+        [](Results& r) { r.linkage.deferred[r.Id("libplug.so")].writes.pop_back(); }}},
+      {"settled-unique-symbols",
+       {After::kResolve, [](Results& r) { r.bindings->plugins.unique_names.clear(); }}},
       {"dropped-stand-in", {After::kWriting, [](Results& r) { r.intent.stand_ins.pop_back(); }}},
       {"swapped-stand-ins",
        {After::kWriting,
@@ -202,6 +259,7 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
                      *r.bindings, r.fixups,  r.linkage, symbols};
   ASSIGN_OR_RETURN(Chunks tail, MakeTail(plan, workers));
   ASSIGN_OR_RETURN(const std::unique_ptr<Image> image, Image::Create(plan, std::move(tail)));
+  r.image = image.get();
   ASSIGN_OR_RETURN(r.out, OutputFile::Create(r.options.output_file, 0600));
   Workers::Task copying =
       workers.Start(1, [&](size_t) { return CopyFromInputs(r.layout, *r.out, [](double) {}); });

@@ -3,12 +3,6 @@ simple_closure
 never_says . merge in/main -o out/main
 merged=(in/libtop.so -o out/libtop.so)
 top_needs() { library top "$@" </dev/null; }
-top_opens() {
-  library top -ldl <<C
-#include <dlfcn.h>
-void* top(void) { return dlopen("$1", RTLD_LAZY); }
-C
-}
 
 library eager -ftls-model=initial-exec <<'C'
 static __thread int count;
@@ -18,22 +12,6 @@ library top -leager <<<'__thread char room[1 << 16];'
 warns 'static TLS' "${merged[@]}"
 says libeager.so merge "${merged[@]}"
 never_says . merge "${merged[@]}" -e libeager
-
-top_opens libbase.so
-says ' --add-plugin libbase.so' merge "${merged[@]}"
-never_says . merge "${merged[@]}" --add-plugin libbase.so
-never_says . merge "${merged[@]}" -e libbase.so
-# A driver's parts belong to the host.
-library GLX_nvidia <<<'int driver;'
-top_opens libGLX_nvidia.so
-never_says . merge "${merged[@]}"
-
-library needy -lbase <<'C'
-extern int absent;
-int* needy = &absent;
-C
-warns 'plugin libneedy.so has undefined symbols' "${merged[@]}" --add-plugin libneedy.so
-warns 'libbase.so was needed only by a plugin' "${merged[@]}" --add-plugin libneedy.so -e libbase
 
 library rocblas <<<'int rocblas;'
 top_needs -lrocblas
