@@ -9,7 +9,7 @@ function(sold_embed_runtime generated)
   set(source ${PROJECT_SOURCE_DIR}/src)
   # What every start runs comes first, so that it takes few pages.
   set(parts prepare start names host_copies system order loaded_files disk_files homes search which
-            errors dlopen lookup plugins dlsym reports segments)
+            errors dlopen symbols ask_loader lookup plugins plugin_writes dlsym reports segments)
   file(GLOB headers CONFIGURE_DEPENDS ${source}/runtime/*.h)
   set(flags -std=gnu11 -Os -Wall -Wextra -ffreestanding -fno-builtin -fpie -fvisibility=hidden
             -fno-stack-protector -fno-jump-tables -fasynchronous-unwind-tables -mgeneral-regs-only

@@ -25,14 +25,34 @@ std::set<LibraryId> OwnersOfStaticTls(const Closure& closure, const References& 
   return owners;
 }
 
+bool HasInitialExecAccess(const Closure& closure, const Library& library) {
+  return library.is_member() && llvm::any_of(library.dynamic().rela, [&](const Rela& rela) {
+           return closure.target->Kind(rela.getType()) == RelocKind::kTlsStatic;
+         });
+}
+
+// Where there is no such room, a member with these accesses could never be opened, and that is as
+// it was. But a plugin's are now the whole file's.
+void WarnOfPluginsAccesses(const Closure& closure, Warnings& warnings) {
+  const std::vector<std::string> names = NamesOf(closure, [&](const Library& library) {
+    return !library.loaded_at_start() && HasInitialExecAccess(closure, library);
+  });
+  if (names.empty()) return;
+  warnings.push_back(Cat("dlopen of the output will fail: musl has no static TLS for it",
+                         Detail("cause", "initial-exec TLS in the plugin ", JoinSome(names, 5)),
+                         Detail("hint", "leave that plugin outside, or link against the output")));
+}
+
 }  // namespace
 
 void WarnOfStaticTls(const Findings& findings, Warnings& warnings) {
   const Closure& closure = findings.closure;
+  if (!findings.model.has_host) return;
+  if (!findings.model.rules.has_spare_static_tls) return WarnOfPluginsAccesses(closure, warnings);
   const TlsLayout& tls = findings.layout.tls;
   const uint64_t most_alignment = closure.target->thread_alignment;
   const bool fits = tls.size <= kStaticTlsRoom && tls.alignment <= most_alignment;
-  if (fits || !findings.model.has_host || closure.member_list.size() == 1) return;
+  if (fits || closure.member_list.size() == 1) return;
   const std::set<LibraryId> owners = OwnersOfStaticTls(closure, findings.bindings.references);
   if (owners.empty()) return;
   const std::vector<std::string> names =

@@ -128,7 +128,9 @@ Value DeferredValue(const Models& models, LibraryId id, const Rela& rela, bool i
       subject.File(winner.library).IsHiddenVersion(winner.index)) {
     question.hidden_version = process.Version(winner.library, winner.index);
   }
-  if (process.Symbol({id, rela.getSymbol()}).getBinding() == STB_WEAK) question.flags |= kSoldWeak;
+  const Sym& symbol = process.Symbol({id, rela.getSymbol()});
+  if (symbol.getBinding() == STB_WEAK) question.flags |= kSoldWeak;
+  if (symbol.getType() == STT_TLS) question.flags |= kSoldThreadLocal;
   if (StaysInside(models, name, winner)) question.flags |= kSoldStaysInside;
   if (in_plt && MayWait(subject, subject.File(id), rela))
     question.lazy_index = &rela - subject.File(id).dynamic().plt_rela.data();

@@ -98,7 +98,9 @@ SoldLateImport DescribeImport(const Plan& plan, const Reference& reference, Stri
   if (import.version == 0 && winner &&
       plan.closure[winner.library].file->IsHiddenVersion(winner.index))
     import.hidden_version = version_of(winner);
-  if (SymbolOf(plan.closure, reference.symbol).getBinding() == STB_WEAK) import.flags |= kSoldWeak;
+  const Sym& symbol = SymbolOf(plan.closure, reference.symbol);
+  if (symbol.getBinding() == STB_WEAK) import.flags |= kSoldWeak;
+  if (symbol.getType() == STT_TLS) import.flags |= kSoldThreadLocal;
   if (StaysInside(plan, reference)) import.flags |= kSoldStaysInside;
   return import;
 }

@@ -31,9 +31,10 @@ class ProtectionPlanner {
 
   void AddSegment(const Segment& segment) {
     const Chunk* previous = nullptr;
-    std::optional<size_t> constants_call;  // the one since the last stretch of code
+    constexpr size_t kNone = SIZE_MAX;
+    size_t constants_call = kNone;  // the one since the last stretch of code
     for (const Chunk* chunk : segment.chunks) {
-      if (calls_ != CallsFor(*chunk)) constants_call.reset();
+      if (calls_ != CallsFor(*chunk)) constants_call = kNone;
       calls_ = CallsFor(*chunk);
       OutputRange memory = chunk->memory;
       if (previous != nullptr && ComeFromOneSegment(*previous, *chunk)) {
@@ -43,9 +44,9 @@ class ProtectionPlanner {
         if (!gap.Inward(kSmallestPage).empty()) Add(gap, PROT_NONE, kSoldBeginUp);
       }
       if (chunk->permissions() == segment.flags) {
-        constants_call.reset();
-      } else if (chunk->permissions() == PF_R && constants_call) {
-        (*calls_)[*constants_call].end = memory.end.value();
+        constants_call = kNone;
+      } else if (chunk->permissions() == PF_R && constants_call != kNone) {
+        (*calls_)[constants_call].end = memory.end.value();
       } else {
         Add(memory, ProtectionOf(chunk->permissions()), kSoldEndUp);
         if (chunk->permissions() == PF_R) constants_call = calls_->size() - 1;

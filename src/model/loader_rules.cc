@@ -18,6 +18,7 @@ LoaderRules LoaderRules::Of(Libc libc) {
       rules.has_two_kinds_of_run_path = true;
       rules.has_list_of_names = true;
       rules.starts_from_last_loaded = true;
+      rules.has_spare_static_tls = true;
       break;
     case Libc::kMusl:
       rules.gives_slack_to_malloc = true;

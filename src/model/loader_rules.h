@@ -22,7 +22,8 @@ struct LoaderRules {
   bool starts_from_last_loaded = false;
   bool gives_slack_to_malloc = false;  // the unused ends of writable segments' pages
   bool reads_stack_size_of_libraries = false;
-  uint64_t runtime_flags = 0;  // what tells the runtime of these rules
+  bool has_spare_static_tls = false;  // for what dlopen loads
+  uint64_t runtime_flags = 0;         // what tells the runtime of these rules
 
   static LoaderRules Of(Libc libc);
 

@@ -33,14 +33,12 @@ struct SoldLibraryState* HandleOf(uint32_t number) {
 }
 
 static void Start(uint32_t opened, const struct List* closure) {
-  struct List* order = DependenciesFirst(closure, false);
+  struct List* order = DependenciesFirst(closure);
   Lock();
   for (uint32_t i = 0; i < order->count; ++i) {
-    // What is opened starts last, even in a cycle. A program starts only through its entry point.
-    const uint32_t number = order->at[i];
-    if (number != opened && !(number == 0 && IsProgram())) StartLibrary(number, Environment());
+    // A program starts only through its entry point.
+    if (order->at[i] != 0 || !IsProgram()) StartLibrary(order->at[i], Environment());
   }
-  StartLibrary(opened, Environment());
   // In a nested call, some of the constructors may still be running.
   if (State()->lock_depth == 1) STORE(StateOf(opened)->opened, true);
   Unlock();

@@ -43,9 +43,10 @@ static bool LoaderKnows(uint32_t asker, const struct Query* query) {
 
 static void* SearchDefault(uint32_t asker, const struct Query* query) {
   if (LoaderKnows(asker, query)) return AskLoader(RTLD_DEFAULT, query);
+  if (IsLate(asker) && !IsMusl()) return Conclude(LookUpInEveryScope(asker, query), asker, query);
   // glibc goes on to the closure that the caller was loaded with. musl does not.
-  struct List* local = IsMusl() ? NULL : BreadthFirst(OpenerOf(asker));
-  const struct Scope scope = ScopeOf(asker, local, StateOf(asker)->binds_deep);
+  struct List* local = IsMusl() ? NULL : BreadthFirst(0);
+  const struct Scope scope = ScopeOf(asker, local, false);
   const struct Definition definition = LookUp(&scope, query);
   Free(local);
   // The host may have loaded this file as part of a larger closure.

@@ -57,7 +57,8 @@ bool IsSelf(const struct LoadedFile* file);
 // By its soname or its file name.
 bool AnswersTo(const struct LoadedFile* file, const char* name);
 bool Needs(const struct LoadedFile* file, const struct LoadedFile* other);
-bool DefinesWithoutVersion(const struct LoadedFile* file, const char* name);
+enum Versions { kAtAnyVersion, kWithoutVersion };
+bool Defines(const struct LoadedFile* file, const char* name, enum Versions versions);
 struct Note FindLoadedNote(const struct LoadedFile* file, const char* owner, uint32_t type);
 
 // disk_files.c

@@ -110,34 +110,36 @@ bool Needs(const struct LoadedFile* file, const struct LoadedFile* other) {
   return false;
 }
 
-static bool IsUnversionedDefinition(const struct LoadedFile* file, uint32_t index,
-                                    const char* name) {
+static bool IsDefinition(const struct LoadedFile* file, uint32_t index, const char* name,
+                         enum Versions wanted) {
   const struct Symbol* symbol = (const struct Symbol*)Table(file, kDtSymtab) + index;
   const uint16_t* versions = Table(file, kDtVersym);
-  return symbol->section != 0 && (versions == NULL || versions[index] <= 1) &&
+  return symbol->section != 0 &&
+         (wanted == kAtAnyVersion || versions == NULL || versions[index] <= 1) &&
          Equal(StringOf(file, symbol->name), name);
 }
 
 // The table has four words of sizes, a Bloom filter, the buckets, and a hash for each symbol, whose
 // lowest bit ends a chain.
-static bool SearchGnuHash(const struct LoadedFile* file, const uint32_t* table, const char* name) {
+static bool SearchGnuHash(const struct LoadedFile* file, const uint32_t* table, const char* name,
+                          enum Versions versions) {
   uint32_t hash = 5381;
   for (const char* at = name; *at != '\0'; ++at) hash = hash * 33 + (uint8_t)*at;
   const uint32_t* buckets = table + 4 + 2 * table[2];
   const uint32_t* hashes = buckets + table[0] - table[1];
   for (uint32_t i = buckets[hash % table[0]]; i != 0; i = (hashes[i] & 1) != 0 ? 0 : i + 1) {
-    if ((hashes[i] | 1) == (hash | 1) && IsUnversionedDefinition(file, i, name)) return true;
+    if ((hashes[i] | 1) == (hash | 1) && IsDefinition(file, i, name, versions)) return true;
   }
   return false;
 }
 
-bool DefinesWithoutVersion(const struct LoadedFile* file, const char* name) {
+bool Defines(const struct LoadedFile* file, const char* name, enum Versions versions) {
   const uint32_t* gnu_hash = Table(file, kDtGnuHash);
-  if (gnu_hash != NULL) return SearchGnuHash(file, gnu_hash, name);
+  if (gnu_hash != NULL) return SearchGnuHash(file, gnu_hash, name, versions);
   // The old kind of table is rare enough to ask it only for the number of symbols.
   const uint32_t* sysv_hash = Table(file, kDtHash);
   for (uint32_t i = 1; sysv_hash != NULL && i < sysv_hash[1]; ++i) {
-    if (IsUnversionedDefinition(file, i, name)) return true;
+    if (IsDefinition(file, i, name, versions)) return true;
   }
   return false;
 }

@@ -9,48 +9,6 @@ struct Hit {
   uint32_t library;
 };
 
-// The first of `count` entries whose leading word is not below `hash`.
-static uint64_t LowerBound(const void* table, uint64_t count, size_t entry_size, uint64_t hash) {
-  uint64_t low = 0;
-  while (low < count) {
-    const uint64_t middle = low + (count - low) / 2;
-    if (*(const uint64_t*)((const char*)table + middle * entry_size) < hash) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
-}
-
-// resolve/lookup.h has the rules for versions. dlvsym differs from a relocation in that it takes no
-// unversioned definition from a library that has versions.
-static bool Suits(const struct SoldSymbol* symbol, const struct Query* query) {
-  const bool is_relocation = query->import != NULL;
-  if (query->version == NULL)
-    return symbol->version == 0 || (is_relocation && (symbol->flags & kSoldFirstVersion) != 0);
-  if (symbol->version != 0) return Equal(String(symbol->version), query->version);
-  return is_relocation ? (symbol->flags & kSoldHiddenVersion) == 0
-                       : (symbol->flags & kSoldAnyVersion) != 0;
-}
-
-const struct SoldSymbol* FindIn(uint32_t number, const struct Query* query) {
-  const struct SoldSymbol* table =
-      (const struct SoldSymbol*)At(sold_tables.symbols.address) + Library(number)->first_symbol;
-  const uint32_t count = Library(number)->symbol_count;
-  const struct SoldSymbol* by_default = NULL;
-  int defaults = 0;
-  for (uint64_t i = LowerBound(table, count, sizeof *table, query->hash);
-       i < count && table[i].hash == query->hash; ++i) {
-    if (Suits(&table[i], query)) return &table[i];
-    if (query->version == NULL && (table[i].flags & kSoldHiddenVersion) == 0) {
-      by_default = &table[i];
-      ++defaults;
-    }
-  }
-  return defaults == 1 ? by_default : NULL;
-}
-
 static bool Try(uint32_t number, const struct Query* query, struct Hit* hit) {
   *hit = (struct Hit){FindIn(number, query), number};
   return hit->symbol != NULL;
@@ -88,67 +46,10 @@ static struct Hit FindGlobal(const struct Scope* scope, const struct Query* quer
   return hit;
 }
 
-static void* GlobalScope(void) {
-  if (LOAD(State()->global_scope) == NULL)
-    STORE(State()->global_scope, REAL_DLOPEN(NULL, kRtldLazy));
-  return State()->global_scope;
-}
-
-// No call does what the loader does for a relocation that wants a version. dlvsym overlooks an
-// unversioned definition, such as a preloaded malloc, and dlsym may find the wrong version. So both
-// are asked, and if they differ, the file of dlsym's answer tells which it is.
-void* AskLoader(void* handle, const struct Query* query) {
-  const char* version = query->version;
-  if (query->import != NULL && query->import->hidden_version != 0)
-    version = String(query->import->hidden_version);
-  if (version == NULL) return REAL_DLSYM(handle, query->name);
-  void* exact = REAL_DLVSYM(handle, query->name, version);
-  if (query->import == NULL) return exact;
-
-  void* plain = REAL_DLSYM(handle, query->name);
-  if (plain == NULL || plain == exact) return exact;
-  if (exact == NULL && query->version == NULL) return plain;
-  struct LoadedFile file;
-  if (!FindFileAt(plain, &file) || !DefinesWithoutVersion(&file, query->name)) return exact;
-  // dlsym has passed over any file that has the name only at a hidden version.
-  struct LoadedFile other;
-  const bool is_global = handle == RTLD_DEFAULT || handle == State()->global_scope;
-  return is_global && FindFileAt(exact, &other) && other.position < file.position ? exact : plain;
-}
-
-void* AskOutsideLibrary(uint32_t number, const struct Query* query) {
-  void* kept = LOAD(StateOf(number)->loaders_handle);
-  void* handle = kept != NULL ? kept : OpenOutside(number, kRtldLazy);
-  void* found = handle != NULL ? AskLoader(handle, query) : NULL;
-  if (handle != kept) REAL_DLCLOSE(handle);
-  return found;
-}
-
-// RTLD_DEFAULT keeps the defining file loaded for as long as this one is, as a relocation would.
-// But in a library it also searches that library's own needs, which need not be global.
-static void* AskGlobalScope(const struct Query* query) {
-  void* found = AskLoader(RTLD_DEFAULT, query);
-  return found == NULL || IsProgram() ? found : AskLoader(GlobalScope(), query);
-}
-
-static const struct SoldSymbol** InstanceOf(const struct SoldSymbol* symbol) {
-  const struct SoldSymbol** instances = InState(StateLayout().unique_instances);
-  return instances + LowerBound(At(sold_tables.unique_names.address),
-                                sold_tables.unique_names.count, sizeof(uint64_t), symbol->hash);
-}
-
-const struct SoldSymbol* Settle(const struct SoldSymbol* symbol) {
-  if ((symbol->flags & kSoldUnique) == 0) return symbol;
-  const struct SoldSymbol* earlier = NULL;
-  __atomic_compare_exchange_n(InstanceOf(symbol), &earlier, symbol, false, __ATOMIC_ACQ_REL,
-                              __ATOMIC_ACQUIRE);
-  return earlier != NULL ? earlier : symbol;
-}
-
 // A unique symbol has one instance in the process, whatever the scopes. A kept library that defines
 // it cannot see a plugin's definition, so that library's instance is the one to share.
 static struct Definition FindInstance(const struct SoldSymbol* symbol, const struct Query* query) {
-  struct Definition instance = {LOAD(*InstanceOf(symbol)), NULL};
+  struct Definition instance = {SettledInstance(symbol), NULL};
   for (uint32_t i = 0; i < LibraryCount() && !IsDefined(instance); ++i) {
     const struct SoldSymbol* rival = IsInside(i) ? NULL : FindIn(i, query);
     if (rival != NULL && (rival->flags & kSoldUnique) != 0)
@@ -157,13 +58,18 @@ static struct Definition FindInstance(const struct SoldSymbol* symbol, const str
   return instance;
 }
 
+// A kept library's entry for a unique symbol leads to the one instance, which may be a member's.
+static bool IsInsideHit(struct Hit hit) {
+  return hit.symbol != NULL && hit.symbol->kind != kSoldSymbolKept &&
+         LOAD(Phases()[hit.library]) != kSoldElsewhere;
+}
+
 static struct Definition DefinitionOf(struct Hit hit, const struct Query* query) {
   struct Definition definition = {NULL, NULL};
   if (hit.symbol == NULL) return definition;
   if ((hit.symbol->flags & kSoldUnique) != 0) definition = FindInstance(hit.symbol, query);
   if (IsDefined(definition)) return definition;
-  if (hit.symbol->kind != kSoldSymbolKept && IsInside(hit.library))
-    return (struct Definition){hit.symbol, NULL};
+  if (IsInsideHit(hit)) return (struct Definition){hit.symbol, NULL};
 
   // The tables have chosen the version, so the loader is asked for just that.
   const uint32_t owner =
@@ -183,36 +89,55 @@ struct Definition LookUpInList(const struct List* list, uint32_t first, const st
   return definition;
 }
 
+// The tables know where a kept library is in the global scope, unless the host had loaded it.
+static bool IsOwnKeptLibrary(const struct LoadedFile* file) {
+  struct LoadedFile self;
+  FindFileAt(&sold_tables, &self);
+  for (uint32_t i = 0; i < LibraryCount() && file->position > self.position; ++i) {
+    if (!IsMember(i) && AnswersTo(file, NameOf(i))) return true;
+  }
+  return false;
+}
+
 // Whether the loader's answer comes before the member's definition in the global scope.
-static bool ComesFirst(const void* found, struct Hit hit, bool file_is_global) {
-  // The loader's answer in the root may be a program's PLT entry or its copy of a variable, and in
-  // no member, a thunk. Those are the symbol's address. In any other member it is one of our
-  // exports, and the tables know better which version was meant.
+static bool ComesFirst(const void* found, struct Hit hit, const struct Query* query,
+                       bool file_is_global) {
+  // The loader's answer in a program's root may be its PLT entry, and in no member, a thunk. Those
+  // are the symbol's address. Otherwise it is one of our exports, and the tables know better which
+  // version was meant.
   const uint32_t member = MemberAt(found);
-  if (member != kSoldNoLibrary) return member == 0 && (hit.library != 0 || IsProgram());
+  if (member != kSoldNoLibrary) {
+    const struct Query any_version = {query->name, NULL, query->hash, query->import};
+    return member == 0 && IsProgram() && (hit.library == 0 || FindIn(0, &any_version) == NULL);
+  }
   struct LoadedFile file;
   if (!FindFileAt(found, &file)) return true;
   if (IsSelf(&file)) return hit.symbol->kind == kSoldSymbolIndirect && !IsLate(hit.library);
   if (IsLate(hit.library) || !file_is_global)
-    return file.position < StateOf(hit.library)->files_before;
+    return file.position < StateOf(hit.library)->files_before && !IsOwnKeptLibrary(&file);
   struct LoadedFile self;
   return (hit.symbol->flags & kSoldExported) != 0 ||
          (FindFileAt(&sold_tables, &self) && file.position < self.position);
 }
 
-static bool IsInsideHit(struct Hit hit) {
-  return hit.symbol != NULL && hit.symbol->kind != kSoldSymbolKept && IsInside(hit.library);
+// Among kept libraries the loader knows the order, but AskForVersion can pass over a definition
+// without a version.
+static bool MayHaveBeenPassedOver(struct Hit hit, const void* found, const struct Query* query) {
+  struct LoadedFile file;
+  return hit.symbol != NULL && hit.symbol->version == 0 && query->import != NULL &&
+         query->version != NULL && FindFileAt(found, &file) && IsOwnKeptLibrary(&file);
 }
 
 struct Definition LookUpGlobal(const struct Scope* scope, const struct Query* query) {
   const struct Hit hit = FindGlobal(scope, query);
   void* found = AskGlobalScope(query);
   const bool take_loaders =
-      found != NULL && (!IsInsideHit(hit) || ComesFirst(found, hit, scope->file_is_global));
+      found != NULL && (IsInsideHit(hit) ? ComesFirst(found, hit, query, scope->file_is_global)
+                                         : !MayHaveBeenPassedOver(hit, found, query));
   return take_loaders ? (struct Definition){NULL, found} : DefinitionOf(hit, query);
 }
 
-struct Definition LookUp(const struct Scope* scope, const struct Query* query) {
+static struct Definition SearchScope(const struct Scope* scope, const struct Query* query) {
   struct Hit hit = {NULL, 0};
   if ((Library(scope->asker)->flags & kSoldSymbolic) != 0 && Try(scope->asker, query, &hit))
     return DefinitionOf(hit, query);
@@ -229,24 +154,43 @@ struct Definition LookUp(const struct Scope* scope, const struct Query* query) {
   return scope->local_first ? LookUpGlobal(scope, query) : LookUpInList(scope->local, 0, query);
 }
 
+static bool NeedsAlready(const struct Scope* scope, uint32_t number) {
+  if (scope->local != NULL && scope->local->at[0] == scope->asker)
+    return Lists(scope->local, number);
+  for (uint32_t i = 0; i < Library(scope->asker)->need_count; ++i) {
+    if (NeedsOf(scope->asker)[i] == number) return true;
+  }
+  return number == scope->asker;
+}
+
+struct Definition LookUp(const struct Scope* scope, const struct Query* query) {
+  const struct Definition definition = SearchScope(scope, query);
+  if (definition.inside == NULL || !IsLate(scope->asker)) return definition;
+  const uint32_t owner = OwnerOf(definition.inside);
+  if (owner != kSoldNoLibrary && IsLate(owner) && !NeedsAlready(scope, owner))
+    AddProvider(scope->asker, owner);
+  return definition;
+}
+
+struct Definition LookUpInEveryScope(uint32_t asker, const struct Query* query) {
+  struct Definition definition = {NULL, NULL};
+  const uint32_t loaded_later = LOAD(State()->loaded_later);
+  for (uint32_t i = 0; i < loaded_later && !IsDefined(definition); ++i) {
+    const uint32_t plugin = StateOf(i)->load_log;
+    if (StateOf(plugin)->opener != plugin + 1) continue;
+    struct List* closure = BreadthFirst(plugin);
+    if (Lists(closure, asker)) {
+      const struct Scope scope = ScopeOf(asker, closure, StateOf(asker)->binds_deep);
+      definition = LookUp(&scope, query);
+    }
+    Free(closure);
+  }
+  return definition;
+}
+
 // A file without exports gives no way to tell, and is taken to be global.
 struct Scope ScopeOf(uint32_t asker, const struct List* local, bool local_first) {
   const char* probe = String(Output()->probe);
   return (struct Scope){asker, local, local_first,
                         *probe == '\0' || REAL_DLSYM(GlobalScope(), probe) != NULL};
-}
-
-void* AddressOf(struct Definition definition) {
-  if (definition.inside == NULL) return definition.outside;
-  const struct SoldSymbol* symbol = Settle(definition.inside);
-  switch (symbol->kind) {
-    case kSoldSymbolAbsolute:
-      return (void*)symbol->value;
-    case kSoldSymbolIndirect:
-      return CallResolver(At(symbol->value), REAL_GETAUXVAL);
-    case kSoldSymbolTls:
-      return ThreadLocal(symbol->value);
-    default:
-      return At(symbol->value);
-  }
 }

@@ -48,23 +48,30 @@ struct Scope {
 
 struct Scope ScopeOf(uint32_t asker, const struct List* local, bool local_first);
 struct Definition LookUp(const struct Scope* scope, const struct Query* query);
+// For a library that a plugin has loaded. Each plugin that needs it adds its closure to its scope.
+struct Definition LookUpInEveryScope(uint32_t asker, const struct Query* query);
 struct Definition LookUpGlobal(const struct Scope* scope, const struct Query* query);
 // In `list`, from the entry `first` on.
 struct Definition LookUpInList(const struct List* list, uint32_t first, const struct Query* query);
 
-// These ask only the tables.
-const struct SoldSymbol* FindIn(uint32_t number, const struct Query* query);
-// The first among the libraries that are loaded at start.
+// The first among the libraries that are loaded at start. This asks only the tables.
 const struct SoldSymbol* FindAtStart(const struct Query* query);
 
-// These ask only the loader.
-void* AskLoader(void* handle, const struct Query* query);
-void* AskOutsideLibrary(uint32_t number, const struct Query* query);
-
+// symbols.c
+const struct SoldSymbol* FindIn(uint32_t number, const struct Query* query);
+// kSoldNoLibrary for a unique symbol whose instance is not that of the library that lists it.
+uint32_t OwnerOf(const struct SoldSymbol* symbol);
 // The one instance of a unique symbol, which is this one if it is the first to be used. Any other
 // symbol is returned as it is.
 const struct SoldSymbol* Settle(const struct SoldSymbol* symbol);
+const struct SoldSymbol* SettledInstance(const struct SoldSymbol* symbol);  // null until then
 // This may run an IFUNC resolver.
 void* AddressOf(struct Definition definition);
+
+// ask_loader.c
+void* GlobalScope(void);  // the handle from dlopen(NULL)
+void* AskLoader(void* handle, const struct Query* query);
+void* AskGlobalScope(const struct Query* query);
+void* AskOutsideLibrary(uint32_t number, const struct Query* query);
 
 #pragma GCC visibility pop

@@ -31,35 +31,61 @@ struct List* BreadthFirst(uint32_t from) {
   return list;
 }
 
-// A library whose needs are being visited.
+// A plugin may use an earlier, global one without needing it. Its destructors may do so too, so
+// glibc stops it first. Other threads may be adding as well, and the list is read only at exit.
+void AddProvider(uint32_t user, uint32_t provider) {
+  struct List* list = LOAD(StateOf(user)->providers);
+  if (list == NULL) {
+    struct List* fresh = NewList();
+    if (__atomic_compare_exchange_n(&StateOf(user)->providers, &list, fresh, false,
+                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+      list = fresh;
+    } else {
+      Free(fresh);
+    }
+  }
+  if (!__atomic_exchange_n(&FlagsOf(list)[provider], true, __ATOMIC_ACQ_REL))
+    list->at[__atomic_fetch_add(&list->count, 1, __ATOMIC_ACQ_REL)] = provider;
+}
+
+// What a sort takes a library to depend on. Each includes the one before.
+enum Edges {
+  kNeeds,
+  kClosures,  // dlopen leaves glibc with a library's whole sorted closure in place of its needs
+  kProviders,
+};
+
+// A library whose dependencies are being visited. Both lists may be null, and are visited
+// backwards.
 struct Visit {
   uint32_t library;
   uint32_t done;
-  struct List* closure;  // if set, it is visited backwards in place of the needs
+  struct List* closure;          // in place of the needs
+  const struct List* providers;  // after them
 };
 
-// dlopen leaves glibc with a library's whole sorted closure in place of its needs, and that shows
-// when it sorts again at exit.
-static struct Visit BeginVisit(uint32_t library, bool at_exit) {
-  struct Visit visit = {library, 0, NULL};
-  if (at_exit && StateOf(library)->asked_for && !IsMusl()) {
+static struct Visit BeginVisit(uint32_t library, enum Edges edges) {
+  struct Visit visit = {library, 0, NULL, edges >= kProviders ? StateOf(library)->providers : NULL};
+  if (edges >= kClosures && StateOf(library)->asked_for) {
     struct List* list = BreadthFirst(library);
-    visit.closure = DependenciesFirst(list, false);
+    visit.closure = DependenciesFirst(list);
     Free(list);
   }
   return visit;
 }
 
-static uint32_t NextNeed(struct Visit* visit) {
+static uint32_t NextDependency(struct Visit* visit) {
   const struct List* closure = visit->closure;
-  const uint32_t count = closure ? closure->count : Library(visit->library)->need_count;
-  if (visit->done == count) return kSoldNoLibrary;
+  const uint32_t needs = closure ? closure->count : Library(visit->library)->need_count;
+  const uint32_t all = needs + (visit->providers ? visit->providers->count : 0);
+  if (visit->done >= all) return kSoldNoLibrary;
   const uint32_t i = visit->done++;
-  return closure ? closure->at[count - 1 - i] : NeedsOf(visit->library)[i];
+  if (i >= needs) return visit->providers->at[all - 1 - i];
+  return closure ? closure->at[needs - 1 - i] : NeedsOf(visit->library)[i];
 }
 
-// glibc goes depth first from the end of the list, and musl from its start.
-struct List* DependenciesFirst(const struct List* list, bool at_exit) {
+// Depth first, from either end of the list.
+static struct List* Sort(const struct List* list, bool from_start, enum Edges edges) {
   struct List* order = NewList();
   bool* waiting = FlagsOf(order);
   for (uint32_t i = 0; i < list->count; ++i) waiting[list->at[i]] = true;
@@ -68,19 +94,42 @@ struct List* DependenciesFirst(const struct List* list, bool at_exit) {
   for (uint32_t roots = 0; depth != 0 || roots < list->count;) {
     uint32_t next = 0;
     if (depth == 0) {
-      next = list->at[IsMusl() ? roots : list->count - 1 - roots];
+      next = list->at[from_start ? roots : list->count - 1 - roots];
       ++roots;
     } else {
-      next = NextNeed(&path[depth - 1]);
+      next = NextDependency(&path[depth - 1]);
     }
     if (next == kSoldNoLibrary) {
       order->at[order->count++] = path[--depth].library;
       Free(path[depth].closure);
     } else if (waiting[next]) {
       waiting[next] = false;
-      path[depth++] = BeginVisit(next, at_exit);
+      path[depth++] = BeginVisit(next, edges);
     }
   }
   Free(path);
   return order;
+}
+
+// What is being opened starts last, even in a cycle. glibc does not follow its needs at all.
+struct List* DependenciesFirst(const struct List* closure) {
+  if (IsMusl()) return Sort(closure, /*from_start=*/true, kNeeds);
+  struct List* rest = NewList();
+  for (uint32_t i = 1; i < closure->count; ++i) rest->at[rest->count++] = closure->at[i];
+  struct List* order = Sort(rest, /*from_start=*/false, kNeeds);
+  order->at[order->count++] = closure->at[0];
+  Free(rest);
+  return order;
+}
+
+struct List* OrderAtExit(const struct List* loaded) {
+  if (IsMusl()) return DependenciesFirst(loaded);
+  struct List* order = Sort(loaded, /*from_start=*/false, kProviders);
+  bool any_providers = false;
+  for (uint32_t i = 0; i < LibraryCount(); ++i) any_providers |= StateOf(i)->providers != NULL;
+  if (!any_providers) return order;
+  // A provider may need its user. The need then counts for more, so the result is sorted again.
+  struct List* again = Sort(order, /*from_start=*/true, kClosures);
+  Free(order);
+  return again;
 }

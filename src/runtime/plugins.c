@@ -12,36 +12,13 @@
 //
 // The first two steps take the loader's lock, and so are done without ours: a thread that holds the
 // loader's, in a constructor, may be waiting for ours.
-//
-// With RTLD_LAZY, a call that nothing defines yet is left to the library's own PLT, as the loader
-// would leave it. That PLT jumps to wherever its GOT says, which is now sold_lazy_call.
+#include "runtime/plugins.h"
+
 #include "runtime/files.h"
-#include "runtime/lookup.h"
-
-ASSEMBLY_FUNCTION(sold_lazy_call, SOLD_LAZY_CALL_CODE);
-ASSEMBLY_FUNCTION(sold_tls_descriptor, SOLD_TLS_DESCRIPTOR_CODE);
-__attribute__((visibility("hidden"))) void sold_lazy_call(void);
-__attribute__((visibility("hidden"))) void sold_tls_descriptor(void);
-
-enum { kModuleShift = 40 };  // a descriptor's argument is a module's number above an offset
 
 // Some merges bind their plugins at start-up, and have none of these tables.
 static bool BindsLate(uint32_t number) {
   return IsLate(number) && sold_tables.late_libraries.count != 0;
-}
-
-static const struct SoldLateLibrary* Late(uint32_t number) {
-  const struct SoldLateLibrary* table = At(sold_tables.late_libraries.address);
-  return table + (number - (LibraryCount() - sold_tables.late_libraries.count));
-}
-
-static const struct SoldLateImport* Import(uint32_t index) {
-  return (const struct SoldLateImport*)At(sold_tables.late_imports.address) + index;
-}
-
-static const struct SoldLateWrite* WritesOf(uint32_t number) {
-  return (const struct SoldLateWrite*)At(sold_tables.late_writes.address) +
-         Late(number)->writes.first;
 }
 
 bool MayBeShared(uint32_t number) {
@@ -50,13 +27,6 @@ bool MayBeShared(uint32_t number) {
 
 static bool NeedsRelocating(uint32_t number) {
   return BindsLate(number) && IsInside(number) && !IsLoaded(number);
-}
-
-static struct Query QueryFor(const struct SoldLateImport* import) {
-  struct Query query =
-      NewQuery(String(import->name), import->version != 0 ? String(import->version) : NULL);
-  query.import = import;
-  return query;
 }
 
 // Step 1.
@@ -133,75 +103,6 @@ static bool LookUpImports(const struct Scope* scope, bool lazy, struct Definitio
 
 // Steps 3 and 4.
 
-static void WriteThreadLocal(const struct SoldLateWrite* write, struct Definition definition) {
-  uint64_t module = 0;
-  uint64_t offset = write->amount;
-  struct LoadedFile file;
-  if (definition.inside != NULL) {
-    module = (uint64_t)Imports()[kSoldTlsModule];
-    offset += (uint64_t)Imports()[kSoldTlsOffset] + Settle(definition.inside)->value;
-  } else if (definition.outside != NULL && FindFileAt(definition.outside, &file)) {
-    module = file.info.tls_module;
-    offset += (const char*)definition.outside - file.info.tls_block;
-  }
-  UnalignedWord* place = At(write->place);
-  if (write->kind == kSoldWriteTlsDescriptor) {
-    place[0] = (uint64_t)sold_tls_descriptor;
-    place[1] = module << kModuleShift | offset;
-  } else if (write->kind == kSoldWriteTlsStatic) {
-    *place = (uint64_t)AddressOf(definition) + write->amount - ThreadPointer();
-  } else {
-    *place = write->kind == kSoldWriteTlsModule ? module : offset;
-  }
-}
-
-// The word leads into the library's own PLT, and lacks only the bias.
-static void LeaveToFirstCall(uint32_t number, UnalignedWord* place) {
-  uint64_t* got = At(Late(number)->got);
-  got[1] = number;
-  got[2] = (uint64_t)sold_lazy_call;
-  *place += Bias() + Library(number)->bias;
-}
-
-static bool RunsResolver(const struct SoldLateWrite* write, const struct Definition* found) {
-  if (write->kind > kSoldWriteLazyCall) return write->kind == kSoldWriteChoice;
-  return found[write->import].inside != NULL &&
-         found[write->import].inside->kind == kSoldSymbolIndirect;
-}
-
-static void Write(uint32_t number, const struct SoldLateWrite* write,
-                  const struct Definition* found, bool lazy) {
-  UnalignedWord* place = At(write->place);
-  switch (write->kind) {
-    case kSoldWriteOwnAddress:
-      *place = (uint64_t)At(write->amount);
-      break;
-    case kSoldWriteChoice:
-      *place = (uint64_t)CallResolver(At(write->amount), REAL_GETAUXVAL);
-      break;
-    case kSoldWriteSlot:
-      *place = *(const uint64_t*)At(write->amount);
-      break;
-    case kSoldWriteAddress:
-      *place = (uint64_t)AddressOf(found[write->import]) + write->amount;
-      break;
-    case kSoldWriteLazyCall:
-      if (lazy && !IsDefined(found[write->import])) return LeaveToFirstCall(number, place);
-      *place = (uint64_t)AddressOf(found[write->import]);
-      break;
-    default:
-      WriteThreadLocal(write, found[write->import]);
-  }
-}
-
-static void WriteAll(uint32_t number, const struct Definition* found, bool lazy,
-                     bool with_resolvers) {
-  const struct SoldLateWrite* write = WritesOf(number);
-  for (uint32_t i = 0; i < Late(number)->writes.count; ++i, ++write) {
-    if (RunsResolver(write, found) == with_resolvers) Write(number, write, found, lazy);
-  }
-}
-
 static void ProtectSlice(struct SoldSlice calls, uint64_t page) {
   Protect((const struct SoldProtection*)At(sold_tables.late_protections.address) + calls.first,
           calls.count, page);
@@ -210,7 +111,7 @@ static void ProtectSlice(struct SoldSlice calls, uint64_t page) {
 // Another thread may have loaded some of the closure since it was looked up.
 static void Commit(uint32_t plugin, const struct List* closure, const struct Definition* found,
                    int mode) {
-  struct List* order = DependenciesFirst(closure, false);
+  struct List* order = DependenciesFirst(closure);
   Lock();
   uint32_t fresh = 0;
   for (uint32_t i = 0; i < order->count; ++i) {
@@ -300,50 +201,4 @@ void MakeGlobal(const struct List* closure, uint32_t files_before) {
     if (handle != NULL) REAL_DLCLOSE(handle);
   }
   BindWaitingCalls();
-}
-
-// Each plugin that needs a library adds its own closure to that library's scope.
-static struct Definition LookUpInEveryScope(uint32_t asker, const struct Query* query) {
-  struct Definition definition = {NULL, NULL};
-  const uint32_t loaded_later = LOAD(State()->loaded_later);
-  for (uint32_t i = 0; i < loaded_later && !IsDefined(definition); ++i) {
-    const uint32_t plugin = StateOf(i)->load_log;
-    if (StateOf(plugin)->opener != plugin + 1) continue;
-    struct List* closure = BreadthFirst(plugin);
-    for (uint32_t at = 0; at < closure->count; ++at) {
-      if (closure->at[at] != asker) continue;
-      const struct Scope scope = ScopeOf(asker, closure, StateOf(asker)->binds_deep);
-      definition = LookUp(&scope, query);
-    }
-    Free(closure);
-  }
-  return definition;
-}
-
-// The rest of sold_lazy_call. The runtime's own code leaves the vector registers alone, but the
-// loader's does not, and they may hold the call's arguments.
-void* sold_bind_call(uint64_t number, uint64_t index) {
-  struct Vectors vectors;
-  SaveVectors(&vectors, State()->wide_vectors);
-  const struct SoldLateWrite* write = WritesOf(number);
-  while (write->kind != kSoldWriteLazyCall || write->amount != index) ++write;
-  const struct Query query = QueryFor(Import(write->import));
-  const struct Definition definition = LookUpInEveryScope(number, &query);
-  if (!IsDefined(definition)) DieOfUndefinedSymbol(number, query.name, query.version);
-  ClearError();
-  void* function = AddressOf(definition);
-  STORE(*(void**)At(write->place), function);
-  RestoreVectors(&vectors, State()->wide_vectors);
-  return function;
-}
-
-// The rest of sold_tls_descriptor, which returns a distance from the thread pointer. A weak symbol
-// that nothing defines has no module.
-uint64_t sold_find_thread_local(uint64_t argument) {
-  const uint64_t index[] = {argument >> kModuleShift, argument & ((1UL << kModuleShift) - 1)};
-  struct Vectors vectors;
-  SaveVectors(&vectors, State()->wide_vectors);
-  const uint64_t address = index[0] != 0 ? (uint64_t)REAL_TLS_GET_ADDR(index) : index[1];
-  RestoreVectors(&vectors, State()->wide_vectors);
-  return address - ThreadPointer();
 }

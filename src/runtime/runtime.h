@@ -158,9 +158,18 @@ struct List {
   uint32_t count;
   uint32_t at[];
 };
+static inline bool Lists(const struct List* list, uint32_t number) {
+  for (uint32_t i = 0; list != NULL && i < list->count; ++i) {
+    if (list->at[i] == number) return true;
+  }
+  return false;
+}
 struct List* NewList(void);
 struct List* BreadthFirst(uint32_t from);
-struct List* DependenciesFirst(const struct List* list, bool at_exit);
+struct List* DependenciesFirst(const struct List* closure);
+// The reverse of the order in which libraries stop, once any has been opened.
+struct List* OrderAtExit(const struct List* loaded);
+void AddProvider(uint32_t user, uint32_t provider);
 // The member that an address of the process lies in, or kSoldNoLibrary.
 uint32_t MemberAt(const void* address);
 
@@ -201,3 +210,5 @@ struct SoldLibraryState* HandleOf(uint32_t number);
 bool MayBeShared(uint32_t number);
 bool LoadPlugin(uint32_t plugin, const struct List* closure, int mode);
 void MakeGlobal(const struct List* closure, uint32_t files_before);
+
+#pragma GCC visibility pop

@@ -87,7 +87,7 @@ static void StopAfterDlopen(void) {
   for (uint32_t i = 0; i < LibraryCount() && !IsLate(i); ++i) loaded->at[loaded->count++] = i;
   const uint32_t loaded_later = LOAD(State()->loaded_later);
   for (uint32_t i = 0; i < loaded_later; ++i) loaded->at[loaded->count++] = StateOf(i)->load_log;
-  struct List* order = DependenciesFirst(loaded, true);
+  struct List* order = OrderAtExit(loaded);
   const bool root_first = IsProgram() && !IsMusl();
   if (root_first) StopLibrary(0);
   for (uint32_t i = order->count; i > 0; --i) {
@@ -104,6 +104,7 @@ static void LetGo(void) {
   for (uint32_t i = 0; i < LibraryCount() && WrapsCalls(); ++i) {
     void* handle = __atomic_exchange_n(&StateOf(i)->loaders_handle, NULL, __ATOMIC_ACQ_REL);
     if (handle != NULL) REAL_DLCLOSE(handle);
+    Free(__atomic_exchange_n(&StateOf(i)->providers, NULL, __ATOMIC_ACQ_REL));
   }
 }
 

@@ -205,6 +205,7 @@ struct SoldLateLibrary {
 enum {
   kSoldWeak = 1,
   kSoldStaysInside = 2,  // the flags ask that no outside file overrides a member's definition
+  kSoldThreadLocal = 4,
 };
 
 struct SoldLateImport {

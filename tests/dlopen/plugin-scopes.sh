@@ -35,3 +35,16 @@ both_ways "${plugins[@]}"
 both_ways "${plugins[@]}" --export=root
 printed 'libuser.so: not opened' 'with both global: 12' 'the global scope first: 4'
 is_musl || printed 'its own closure first: 3' "a member's lazy call: 1"
+
+# A plugin stops before one that it is bound to, although that was opened first.
+library provider <<C
+$(announce provider)
+int provided(void) { return 1; }
+C
+library user <<C
+$(announce user)
+int provided(void), foreign(void);
+int use(void) { return 10 * provided() + foreign(); }
+C
+as_program "${plugins[@]}"
+expect 'provider stops' "$(tail -1 got)"

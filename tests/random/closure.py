@@ -23,7 +23,8 @@ EPILOGUE = "#ifdef __cplusplus\n}\n#endif\n"
 # What the root library has besides. Addresses are printed as numbers, in order of appearance.
 ROOTS_HELPERS = r"""
 int dladdr(const void*, const char**), sprintf(char*, const char*, ...);
-char* strrchr(const char*, int);
+int dprintf(int, const char*, ...);
+char *strrchr(const char*, int), *dlerror(void);
 int address_number(const void* at) {
   static const void* seen[99];
   int n = 0;
@@ -33,6 +34,11 @@ int address_number(const void* at) {
 }
 static void show(const char* what, void* function) {
   printf("%s %d\n", what, function ? ((int (*)(void))function)() : 0);
+}
+static int opened(const char* name, void* handle) {
+  printf("%s opens %d\n", name, handle != 0);
+  if (!handle) dprintf(2, "%s\n", dlerror());
+  return handle != 0;
 }
 static void run(void* function) {
   if (function) ((void (*)(void))function)();
@@ -68,6 +74,7 @@ class Unit:
     mode: int = LAZY
     in_own_folder: bool = False  # under a file name that others have too
     outside: bool = False  # it is not merged
+    binds_deep: bool = False  # it may be loaded by a dlopen with RTLD_DEEPBIND
 
     @property
     def path(self) -> str:
@@ -145,13 +152,13 @@ class Generator:
         if name in UNIQUE:
             return f"extern long {name}{weak};\n", f'{say} %ld\\n", {name}++);\n'
         declaration = f"int {name}(void){weak};\n"
-        if self.chance(0.6):
+        if self.chance(0.6) or unit.binds_deep:
             return declaration, f'{say} %d\\n", {name}());\n'
         declaration += f"static int (*volatile {name}_pointer)(void) = {name};\n"
         return declaration, (f'{say} %d at %d\\n", {name}_pointer(), '
                              f"address_number((void*){name}_pointer));\n")
 
-    def body(self, unit: Unit, is_library: bool, statements: str = "") -> str:
+    def body(self, unit: Unit, is_library: bool, statements: str = "", last: str = "") -> str:
         text = "".join(self.define(unit, name, is_library) for name in unit.defines)
         if self.chance(0.5):
             alignment = self.random.choice([1, 4, 32, 64])
@@ -165,7 +172,7 @@ class Generator:
         for when, word in ("constructor", "start"), ("destructor", "stop"):
             text += (f"__attribute__(({when})) static void {word}(void) "
                      f'{{ printf("{word} {unit.name}\\n"); }}\n')
-        return text + f"void report_{unit.name}(void) {{\n{statements}}}\n"
+        return text + f"void report_{unit.name}(void) {{\n{statements}{last}}}\n"
 
     def choose_flags(self, unit: Unit) -> None:
         unit.linker = self.random.choice(self.linkers)
@@ -198,11 +205,11 @@ class Generator:
         for unit in self.some(others, 0.3) + plugins:
             path = f'beside_me("{unit.path}")' if unit.in_own_folder else f'"{unit.path}"'
             text += f"handle = dlopen({path}, {unit.mode});\n"
-            text += f'printf("{unit.name} opens %d\\n", handle != 0);\nif (handle) {{\n'
+            text += f'if (opened("{unit.name}", handle)) {{\n'
             # A merged plugin's lazy calls bind when it is loaded, so each makes them at once.
             for plugin in plugins if unit in plugins else []:
                 text += f'run(dlsym(handle, "report_{plugin.name}"));\n'
-            for name in self.some(FUNCTIONS, 0.4):
+            for name in self.some(FUNCTIONS, 0 if unit.outside else 0.4):
                 text += f'show("{name} in {unit.name}", dlsym(handle, "{name}"));\n'
             text += "}\n" if unit in plugins else "dlclose(handle);\n}\n"
         for name in self.some(FUNCTIONS, 0.2):
@@ -220,14 +227,14 @@ class Generator:
                 down = (f'try {{ {down} }} catch (int n) {{ printf("{unit.name} caught %d\\n", n);'
                         f"{' throw;' if any(u.cxx for u in libraries[:unit.number]) else ''} }}")
             text = declarations + f"void down_{unit.name}(void) {{ {down} }}\n"
-            statements = ""
+            statements = lookups = ""
             if unit.number == 0:
                 text += ROOTS_HELPERS
                 statements = "".join(f"report_{other.name}();\n" for other in later)
                 statements += "down_l0();\n"
                 if plugins or self.chance(0.3):
-                    statements += "void* handle;\n" + self.lookups(later, plugins)
-            unit.source = PROLOGUE + text + self.body(unit, True, statements) + EPILOGUE
+                    lookups = "void* handle;\n" + self.lookups(later, plugins)
+            unit.source = PROLOGUE + text + self.body(unit, True, statements, lookups) + EPILOGUE
 
     def executable(self, name: str, needs: list[Unit], overridable: list[str]) -> Unit:
         offered = [n for n in NAMES if n not in UNIQUE and any(n in u.defines for u in needs)]
@@ -253,7 +260,8 @@ class Generator:
     def plugins(self, libraries: list[Unit], members_are_public: bool) -> list[Unit]:
         """In the order in which they are opened.
 
-        Outside files cannot see merged plugins' symbols, so they come first and need none.
+        Outside files cannot see merged plugins' symbols, so they come first and need none. Their
+        own closure has the whole merged file, so nothing searches that first.
         """
         plugins = [self.library(f"p{n}", n) for n in self.some([10, 11, 12, 13], 0.6)]
         for position, unit in enumerate(plugins):
@@ -261,11 +269,16 @@ class Generator:
                             and all(earlier.outside for earlier in plugins[:position]))
             unit.in_own_folder = self.chance(0.3)
             unit.mode = self.random.choice([LAZY, NOW]) | sum(
-                self.some([GLOBAL, DEEP_BIND] if self.glibc else [GLOBAL], 0.3))
+                self.some([GLOBAL, DEEP_BIND] if self.glibc and not unit.outside else [GLOBAL],
+                          0.3))
         merged_by_name = [unit for unit in plugins if not unit.outside and not unit.in_own_folder]
         for unit in plugins:
             others = [other for other in merged_by_name if other is not unit and not unit.outside]
             unit.needs = [other.name for other in self.some(libraries + others, 0.3)]
+        for unit in plugins:
+            unit.binds_deep = bool(unit.mode & DEEP_BIND) or any(
+                unit.name in other.needs for other in plugins) and any(
+                other.mode & DEEP_BIND for other in plugins)
         return plugins
 
     def closure(self) -> Closure:
@@ -284,6 +297,9 @@ class Generator:
                 plugin for plugin in plugins if unit in plugins and (
                     plugin.name in unit.needs or plugin.mode & GLOBAL and plugin.number < unit.number)]
             unit.uses = self.some([n for n in NAMES if any(n in u.defines for u in in_sight)], 0.5)
+            # These may get another instance of a unique symbol; see docs/limits.md.
+            if unit.outside or unit.binds_deep:
+                unit.uses = [name for name in unit.uses if name not in UNIQUE]
         self.write_libraries(libraries, plugins)
 
         extra = self.some(libraries[1:], 0.3)

@@ -9,6 +9,7 @@ symbols that it names, and never a crash. closures.sh gives this script its flag
 import argparse
 import collections
 import concurrent.futures
+import itertools
 import json
 import os
 import re
@@ -50,6 +51,10 @@ def without_symbols(lines: list[str], names: set[str]) -> list[str]:
     numbers: dict[str, int] = {}
     return [re.sub(r" at (\d+)$", lambda at: f" at {numbers.setdefault(at[1], len(numbers))}", line)
             for line in lines if names.isdisjoint(line.split())]
+
+
+def until_first_plugin(lines: list[str]) -> list[str]:
+    return list(itertools.takewhile(lambda line: not re.search(r"\bp1\d\b", line), lines))
 
 
 class Machine:
@@ -146,22 +151,43 @@ class Trial:
         """The beginnings of the lines whose order docs/limits.md says that a merge may change."""
         if not self.machine.sorts_depth_first:
             return "start ", "stop "
+        # The loader sorts outside files among the libraries that they need, and it now knows one.
+        if any(unit.outside for unit in self.closure.plugins):
+            return ("stop ",)
         # musl stops a plugin before the program that was linked against its opener.
         if self.machine.musl and self.closure.plugins and command[0] == "{}/client":
             return ("stop ",)
         # Under dlopen, glibc also orders destructors by the bindings that happen to have been
         # made. Merged members stop as they would have if the root had been linked.
-        if command[0] == self.machine.host and "relocation dependency" in self.call(
-                ["env", "LD_DEBUG=files", *self.machine.run, command[0], "in/libl0.so"]).stderr:
+        trace = self.call(["env", "LD_DEBUG=files,bindings", *self.machine.run,
+                           *(str(word).format("in") for word in command)]).stderr
+        users = re.findall(r"needed by (\S+) .*relocation dependency", trace)
+        if command[0] == self.machine.host and users:
+            return ("stop ",)
+        # Plugins do stop before those that they are bound to. But glibc does not count one that
+        # cannot be unloaded, and takes several in the order of the first calls.
+        if len(set(users)) < len(users) or re.search(r"marking \S*p1\d\S* .* NODELETE", trace):
+            return ("stop ",)
+        # Such a binding can close a cycle, and where glibc breaks it depends on all earlier sorts.
+        if users and any(need[0] == "p" for unit in self.closure.plugins for need in unit.needs):
             return ("stop ",)
         return ()
 
     def compare(self, command: list, merge: subprocess.CompletedProcess, kept: set[str]) -> str:
         events = self.events_in_any_order(command)
+        errors = []
 
         def run(side: str) -> tuple[int, list[str]]:
             result = self.call(self.machine.run + [str(word).format(side) for word in command])
+            # The loader has little room for the TLS of what it opens later. Plugins that are
+            # merged do not need any.
+            if side == "in" and "TLS" in result.stderr:
+                return 1, []
+            errors.append(result.stderr)
             lines = result.stdout.splitlines()
+            # Under dlopen, glibc adds a plugin's closure to the scope of each library in it.
+            if command[0] == self.machine.host and self.closure.plugins:
+                lines = [line for line in lines if " by default " not in line]
             unordered = [line for line in lines if line.startswith(events)]
             lines = [line for line in lines if line not in unordered] + sorted(unordered)
             # Kept libraries start before all members, so only the members' order counts.
@@ -182,11 +208,16 @@ class Trial:
         # The host exits with 1, having printed nothing, if dlopen fails.
         if command[0] == self.machine.host and after == (1, []) and "static TLS" in merge.stderr:
             return "does not open, as sold warned"
+        if "all plugins are bound at start-up" in merge.stderr:
+            if after[0] != 0 and not after[1] and "may now stop the whole file" in merge.stderr:
+                return "does not open, as sold warned"
+            before, after = [(status, until_first_plugin(lines)) for status, lines in (before, after)]
         names = symbols_warned_of(merge.stderr)
         if after[0] == 0 and without_symbols(before[1], names) == without_symbols(after[1], names):
             return "differ, as sold warned"
         pairs = [(a, b) for a, b in zip(before[1] + ["(end)"], after[1] + ["(end)"]) if a != b]
-        return f"FAILED: {command[:2]} exits with {after[0]}; before and after: {pairs[:3]}"
+        return (f"FAILED: {command[-2:]} exits with {after[0]};"
+                f" before and after: {pairs[:3]} {errors}")
 
     def run(self) -> list[str]:
         try:
@@ -198,7 +229,12 @@ class Trial:
         verdicts = [self.compare(["{}/program"], *merged)]
         merged = self.merge("libl0.so", closure.flags)
         verdicts.append(self.compare(["{}/client"], *merged))
-        verdicts.append(self.compare([self.machine.host, "{}/libl0.so"], *merged))
+        # musl's dlopen would search the host's run path for plugins, and not the library's.
+        if self.machine.musl and closure.plugins:
+            return verdicts
+        # A local library's members are in sight of an outside file that needs any one of them.
+        if not any(unit.outside for unit in closure.plugins):
+            verdicts.append(self.compare([self.machine.host, "{}/libl0.so"], *merged))
         # An open plugin holds the whole merged file, where it held only what it needed.
         how = "global" if closure.plugins else "close"
         verdicts.append(self.compare([self.machine.host, "{}/libl0.so", how], *merged))

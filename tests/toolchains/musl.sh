@@ -32,3 +32,11 @@ done
 many_libraries 40
 caller "${PADDING[@]}"
 refuses 'with musl they cannot be packed' in/main
+
+# musl has no spare static TLS, so an unopened plugin's would keep the whole file from opening.
+library eager -ftls-model=initial-exec <<'C'
+static __thread int count;
+int eager(void) { return ++count; }
+C
+opener top <<<'int top(void) { return !load("libeager.so", RTLD_NOW); }'
+warns 'musl has no static TLS' in/libtop.so -o out/libtop.so --add-plugin libeager.so
