@@ -2,8 +2,10 @@
 #include <map>
 
 #include "advice/topics.h"
+#include "base/path.h"
 #include "closure/identity.h"
 #include "closure/kept.h"
+#include "closure/search.h"
 
 namespace sold {
 namespace {
@@ -131,6 +133,26 @@ void WarnOfMisledCollectors(const Findings& findings, Warnings& warnings) {
 }
 
 }  // namespace
+
+// Packages such as conda's bring their own libstdc++, which the root finds from $ORIGIN. A library
+// that a flag keeps is one that the user knows of.
+void NoteKeptLibrariesLeftBehind(const Findings& findings, Notes& notes) {
+  if (findings.options.output_file.empty() || findings.options.override_runpath) return;
+  const std::vector<std::string> names = NamesOf(findings.closure, [&](const Library& library) {
+    const std::optional<RunPathEntry>& entry = library.identity.found_through;
+    const std::optional<std::string_view> way = entry ? AfterOrigin(entry->rebased) : std::nullopt;
+    return way && FamilyOf(library.name) != nullptr &&
+           !StartsWithAny(library.name, findings.options.exclude_so) &&
+           !InodeOf(
+               Cat(FolderOf(findings.options.output_file), *way, "/", library.identity.needed_as));
+  });
+  if (names.empty()) return;
+  notes.push_back(
+      Cat("the output's $ORIGIN does not lead to the kept ", JoinSome(names, 5),
+          Detail("effect", "from its present folder it gets the system's, if there are any"),
+          Detail("hint", "install it in ", RealPath(findings.closure.root().origin),
+                 ", or move those along")));
+}
 
 void WarnOfKeptLibraries(const Findings& findings, Warnings& warnings) {
   WarnOfOtherFiles(findings, warnings);

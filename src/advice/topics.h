@@ -21,6 +21,7 @@ void WarnOfLostMarks(const Findings& findings, Warnings& warnings);
 void WarnOfStaticTls(const Findings& findings, Warnings& warnings);
 void WarnOfStandIns(const Findings& findings, Warnings& warnings);
 void WarnOfPlugins(const Findings& findings, Warnings& warnings);
+void NoteKeptLibrariesLeftBehind(const Findings& findings, Notes& notes);
 void NoteRootThatLooksBesideItself(const Findings& findings, Notes& notes);
 
 // The names of the installed libraries that pass `test`.

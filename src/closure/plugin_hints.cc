@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "base/path.h"
@@ -112,15 +113,33 @@ bool CanBeMerged(const Closure& closure, const Requester& opener, const std::str
   });
 }
 
-// The name to give --add-plugin for a string, if that is an installed library outside the closure.
-std::string PluginFor(const Closure& closure, const Library& member, const std::string& name) {
+// Only what a flag has named as a plugin is likely to have state that the two would share.
+const Library* PluginNeededBy(const Closure& closure, const ElfFile& file) {
+  for (const std::string_view name : file.dynamic().needed) {
+    const Library* need = closure.Named(name);
+    if (need != nullptr && need->is_member() && !need->loaded_at_start() &&
+        !need->asked_for_by.empty())
+      return need;
+  }
+  return nullptr;
+}
+
+// An installed library outside the closure, which a member seems to open.
+struct Candidate {
+  std::string name;  // to give --add-plugin
+  std::string folder;
+  const Library* needs_plugin;  // a merged one, whose symbols an outside file cannot have
+};
+
+std::optional<Candidate> CandidateFor(const Closure& closure, const Library& member,
+                                      const std::string& name) {
   const std::string own_version =
       member.name.substr(std::min(member.name.find(".so") + 3, member.name.size()));
-  for (const std::string& candidate : {name, name + own_version}) {
-    if (closure.Named(candidate) != nullptr) return "";
-    SearchResult found = closure.search->Find(candidate, member, /*system_too=*/false);
+  for (const std::string& spelling : {name, name + own_version}) {
+    if (closure.Named(spelling) != nullptr) return std::nullopt;
+    SearchResult found = closure.search->Find(spelling, member, /*system_too=*/false);
     if (!found.file) continue;
-    auto file = ElfFile::Read(std::move(found.file), candidate);
+    auto file = ElfFile::Read(std::move(found.file), spelling);
     if (!file) {
       llvm::consumeError(file.takeError());
       continue;
@@ -129,10 +148,12 @@ std::string PluginFor(const Closure& closure, const Library& member, const std::
     std::set<std::string> seen;
     if (closure.Named(soname) != nullptr || FamilyOf(soname) != nullptr ||
         !CanBeMerged(closure, member, found.path, **file, seen))
-      return "";
-    return !soname.empty() && closure.search->Find(soname, member, false).file ? soname : candidate;
+      return std::nullopt;
+    const bool by_soname = !soname.empty() && closure.search->Find(soname, member, false).file;
+    return Candidate{by_soname ? soname : spelling, FolderOf(found.path),
+                     PluginNeededBy(closure, **file)};
   }
-  return "";
+  return std::nullopt;
 }
 
 // The lines of a message: who opens what, and the flags that merge it.
@@ -144,10 +165,12 @@ class Suggestions {
   void Add(const Library& member, const std::set<std::string>& names) {
     std::vector<std::string> plugins;
     for (const std::string& name : names) {
-      const std::string plugin = FamilyOf(name) == nullptr ? PluginFor(closure_, member, name) : "";
-      if (plugin.empty() || StartsWithAny(plugin, options_.exclude_so)) continue;
-      AppendOnce(plugins, plugin);
-      AppendOnce(flags_, "--add-plugin " + plugin);
+      const std::optional<Candidate> plugin =
+          FamilyOf(name) == nullptr ? CandidateFor(closure_, member, name) : std::nullopt;
+      if (!plugin || StartsWithAny(plugin->name, options_.exclude_so)) continue;
+      AppendOnce(plugins, plugin->name);
+      AppendOnce(flags_, "--add-plugin " + plugin->name);
+      if (plugin->needs_plugin != nullptr) stranded_.try_emplace(plugin->needs_plugin->id, *plugin);
     }
     if (!plugins.empty()) openers_ += Detail("opens", member.name, " -> ", Join(plugins, ", "));
   }
@@ -159,11 +182,24 @@ class Suggestions {
                              Detail("hint", "merge them with ", Join(flags_, " "), alternative)));
   }
 
+  void WarnOfStranded(Warnings& warnings) const {
+    for (const auto& [plugin, outside] : stranded_) {
+      warnings.push_back(Cat(outside.name, " stays outside, and cannot use the merged plugin ",
+                             closure_[plugin].name,
+                             Detail("effect", "it loads a second copy, or fails to open"),
+                             Detail("hint",
+                                    "leave that plugin outside, or merge all that needs it, such "
+                                    "as with --add-plugin-dir ",
+                                    RealPath(outside.folder))));
+    }
+  }
+
  private:
   const Options& options_;
   const Closure& closure_;
   std::string openers_;
   std::vector<std::string> flags_;
+  std::map<LibraryId, Candidate> stranded_;  // one for each plugin
 };
 
 }  // namespace
@@ -180,6 +216,7 @@ void SuggestPlugins(const Options& options, const Closure& closure, Warnings& wa
   }
   needed.Tell("libraries that members need, and open with dlopen, stay outside",
               ", or install them and accept each with -e", warnings);
+  guessed.WarnOfStranded(warnings);
   guessed.Tell("libraries that members seem to open with dlopen stay outside",
                ", if they cannot be installed", notes);
 }

@@ -34,3 +34,10 @@ int main(void) {
 C
 says 'note: main seems to look up its own path' merge "${merged[@]}" --fatal-warnings
 never_says . merge in/main -o in/merged
+
+# A package's own copy of a library that is kept by default.
+library gomp </dev/null
+caller -lgomp
+says "note: the output's .ORIGIN does not lead to the kept libgomp.so" merge "${merged[@]}" --fatal-warnings
+cp in/libgomp.so out/
+never_says . merge "${merged[@]}"

@@ -92,3 +92,22 @@ for n in 1 2; do
   mv in/libshared.so in/pack$n/
 done
 warns 'will get another libshared.so' "${merged[@]}" --add-plugin in/pack1/mod.so --add-plugin in/pack2/mod.so
+
+# A file that stays outside cannot use a merged plugin. No search would find this one for it.
+mkdir -p in/mods/core
+works engine
+library addon -lengine <<'C'
+int work(void);
+int more(void) { return work() + 1; }
+C
+mv in/libengine.so in/mods/core/
+mv in/libaddon.so in/mods/
+opener top '-Wl,-rpath,$ORIGIN/mods:$ORIGIN/mods/core' <<'C'
+int top(void) {
+  load("libengine.so", RTLD_NOW);
+  call("more", load("libaddon.so", RTLD_NOW), "more");
+  return 0;
+}
+C
+warns 'libaddon.so stays outside, and cannot use the merged plugin libengine.so' "${merged[@]}" --add-plugin libengine.so
+as_program --add-plugin-dir in/mods --fatal-warnings
