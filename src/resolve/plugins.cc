@@ -114,7 +114,7 @@ PluginBinding DecidePluginBinding(const Closure& closure, const Model& model,
     }
   }
   binding.unique_names.assign(unique_names.begin(), unique_names.end());
-  VLOG(1) << "plugins are " << (binding.deferred ? "" : "not ") << "bound when they are opened";
+  VLOG_IF(1, binding.deferred) << "plugins are bound when they are opened";
   return binding;
 }
 
