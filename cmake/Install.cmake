@@ -20,7 +20,7 @@ install(EXPORT sold_programs NAMESPACE sold:: FILE soldPrograms.cmake DESTINATIO
 install(EXPORT sold_library NAMESPACE sold:: FILE soldLibrary.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(soldConfigVersion.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)
-install(FILES cmake/soldConfig.cmake cmake/SoldMerge.cmake
+install(FILES cmake/soldConfig.cmake cmake/SoldMerge.cmake cmake/SoldInstall.cmake
               ${PROJECT_BINARY_DIR}/soldConfigVersion.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -1,6 +1,6 @@
 # sold_merge(NAME TARGET tgt | INPUT file [OUTPUT file] [CHECK] [EXCLUDE prefix...] [ADD name...]
 #            [ADD_IF_EXISTS name...] [PLUGINS name...] [EXPORT all|root] [REPORT file]
-#            [OPTIONS flag...])
+#            [GPU_ARCH arch...] [MAX_GLIBC release] [SBOM file] [OPTIONS flag...])
 #
 # Adds the target NAME, which merges after the build and is part of `all`, and the imported target
 # NAME::merged for the result. docs/cmake.md has the details.
@@ -89,9 +89,53 @@ function(_sold_default_name target kind result)
   set(${result} "${name}" PARENT_SCOPE)
 endfunction()
 
+# sold reads most forms of CMAKE_CUDA_ARCHITECTURES itself. A false value asks for nothing.
+function(_sold_gpu_flags architectures result)
+  set(flags)
+  foreach(architecture IN LISTS architectures)
+    if(architecture STREQUAL "native")
+      if(NOT CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+        message(FATAL_ERROR "sold_merge: GPU_ARCH is native, and CMake has found no GPU")
+      endif()
+      list(JOIN CMAKE_CUDA_ARCHITECTURES_NATIVE "," architecture)
+    elseif(architecture STREQUAL "all-major")
+      set(architecture all)
+    endif()
+    if(architecture)
+      list(APPEND flags --gpu-arch "${architecture}")
+    endif()
+  endforeach()
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# Adds the rule that merges `input` into `output`. The lists are passed by name, so that their
+# items stay whole.
+function(_sold_add_rule input output depfile flags_list depends_list byproducts_list)
+  set(folders)
+  foreach(file IN LISTS ${byproducts_list} ITEMS "${output}")
+    get_filename_component(folder "${file}" DIRECTORY)
+    list(APPEND folders "${folder}")
+  endforeach()
+  get_filename_component(output_name "${output}" NAME)
+  _sold_find_program(program)
+  set(command "${program}")
+  if(TARGET "${program}")
+    set(command "$<TARGET_FILE:${program}>")
+  endif()
+  add_custom_command(
+    OUTPUT "${output}"
+    BYPRODUCTS ${${byproducts_list}}
+    COMMAND "${CMAKE_COMMAND}" -E make_directory ${folders}
+    COMMAND "${command}" -i "${input}" -o "${output}" --depfile "${depfile}" ${${flags_list}}
+    DEPENDS ${${depends_list}} "${program}"
+    DEPFILE "${depfile}"
+    COMMENT "Merging ${output_name}"
+    VERBATIM)
+endfunction()
+
 function(sold_merge name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK" "TARGET;INPUT;OUTPUT;EXPORT;REPORT"
-                        "EXCLUDE;ADD;ADD_IF_EXISTS;PLUGINS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK" "TARGET;INPUT;OUTPUT;EXPORT;REPORT;MAX_GLIBC;SBOM"
+                        "EXCLUDE;ADD;ADD_IF_EXISTS;PLUGINS;GPU_ARCH;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "sold_merge: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -117,8 +161,7 @@ function(sold_merge name)
   endif()
   get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
   get_filename_component(output_name "${output}" NAME)
-  get_filename_component(folders "${output}" DIRECTORY)
-
+  
   _sold_search_flags(flags)
   # Whatever links against the result must find it again under its own file name.
   if(kind STREQUAL "SHARED" AND NOT output_name STREQUAL file_name)
@@ -130,13 +173,11 @@ function(sold_merge name)
   if(arg_EXPORT)
     list(APPEND flags "--export=${arg_EXPORT}")
   endif()
-  set(report)
-  if(arg_REPORT)
-    get_filename_component(report "${arg_REPORT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-    get_filename_component(report_folder "${report}" DIRECTORY)
-    list(APPEND folders "${report_folder}")
-    list(APPEND flags --report "${report}")
+  if(arg_MAX_GLIBC)
+    list(APPEND flags --max-glibc "${arg_MAX_GLIBC}")
   endif()
+  _sold_gpu_flags("${arg_GPU_ARCH}" gpu_flags)
+  list(APPEND flags ${gpu_flags})
   foreach(prefix IN LISTS arg_EXCLUDE)
     list(APPEND flags --exclude-so "${prefix}")
   endforeach()
@@ -153,22 +194,23 @@ function(sold_merge name)
     endforeach()
   endforeach()
 
-  _sold_find_program(program)
-  set(command "${program}")
-  if(TARGET "${program}")
-    set(command "$<TARGET_FILE:${program}>")
-  endif()
-  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/${name}.d")
-  add_custom_command(
-    OUTPUT "${output}"
-    BYPRODUCTS ${report}
-    COMMAND "${CMAKE_COMMAND}" -E make_directory ${folders}
-    COMMAND "${command}" -i "${input}" -o "${output}" --depfile "${depfile}" ${flags} ${arg_OPTIONS}
-    DEPENDS ${depends} "${program}"
-    DEPFILE "${depfile}"
-    COMMENT "Merging ${output_name}"
-    VERBATIM)
+  list(APPEND flags ${arg_OPTIONS})
+
+  # sold_install merges again, and has no need to describe the result a second time.
+  set(all_flags "${flags}")
+  set(descriptions)
+  foreach(description REPORT SBOM)
+    if(arg_${description})
+      get_filename_component(file "${arg_${description}}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+      string(TOLOWER "--${description}" flag)
+      list(APPEND all_flags ${flag} "${file}")
+      list(APPEND descriptions "${file}")
+    endif()
+  endforeach()
+  _sold_add_rule("${input}" "${output}" "${CMAKE_CURRENT_BINARY_DIR}/${name}.d" all_flags depends descriptions)
   add_custom_target(${name} ALL DEPENDS "${output}")
+  set_target_properties(${name} PROPERTIES _SOLD_KIND ${kind} _SOLD_ROOT "${arg_TARGET}" _SOLD_INPUT "${input}"
+                        _SOLD_OUTPUT "${output}" _SOLD_FLAGS "${flags}" _SOLD_DEPENDS "${depends}")
 
   if(kind STREQUAL "PROGRAM")
     add_executable(${name}::merged IMPORTED GLOBAL)
@@ -186,3 +228,5 @@ function(sold_merge name)
 endfunction()
 
 cmake_policy(POP)
+
+include("${CMAKE_CURRENT_LIST_DIR}/SoldInstall.cmake")

@@ -45,9 +45,9 @@ function(add_cases)
   endforeach()
 endfunction()
 
-add_cases(FOLDERS loader dlopen verifier workflow files systems toolchains programs stacks package
+add_cases(FOLDERS loader dlopen gpu verifier workflow files systems toolchains programs stacks package
                   fuzz compatibility)
-add_cases(FOLDERS loader dlopen verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
+add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
 add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)
 add_cases(FOLDERS loader VARIANT mold-no-plt SETTINGS LINKER=mold FLAGS=-fno-plt LABELS variant)

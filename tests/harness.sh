@@ -177,3 +177,15 @@ cuda() {
   [[ -e $CUDA/lib64/$1 ]] || skip "$1 is not installed"
   CUDA_FLAGS=("-I$CUDA/include" "-L$CUDA/lib64" "-Wl,--disable-new-dtags,-rpath,$CUDA/lib64")
 }
+
+# gpu_source NAME CONTAINER...: C source with made-up GPU code; gpu/containers.py has the syntax.
+gpu_source() { python3 "$TESTS/gpu/containers.py" source "$@"; }
+# gpu_library NAME CONTAINER...
+gpu_library() { gpu_source "$@" | library "$1"; }
+# wrappers_lead_to LINE...: with the originals out of reach, out/main's wrappers lead to these objects.
+wrappers_lead_to() {
+  mv in away
+  run out/main | python3 "$TESTS/gpu/containers.py" list >got
+  mv away in
+  diff <(printf '%s\n' "$@") got || fail "the wrappers lead to other code"
+}

@@ -59,6 +59,17 @@ struct Options {
   // Plugins. New fields go last, so that a list of initialisers keeps its meaning.
   std::vector<std::string> add_plugin_dirs;
   bool no_member_names = false;
+
+  // GPU code. Each string may be a list.
+  std::vector<std::string> gpu_archs;
+
+  // Gates, and what else CI asks for.
+  std::string max_glibc;
+  std::string max_size;
+  std::vector<std::string> require_gpu_archs;
+  std::vector<std::string> no_warn;
+  bool no_execstack = false;
+  std::string sbom;
 };
 
 struct Result {
@@ -72,8 +83,8 @@ struct Result {
 // Merges input_file into output_file. On failure, an earlier output is left as it was.
 SOLD_API Result Merge(const Options& options);
 
-// Verifies that output_file loads as input_file does. Only the search options, stub_dir, report
-// and fatal_warnings are read.
+// Verifies that output_file loads as input_file does. Only the search options, stub_dir, report,
+// sbom, the gates, fatal_warnings and no_warn are read.
 SOLD_API Result Check(const Options& options);
 
 // Verifies output_file as Check does, and describes it as --report FILE.json does.

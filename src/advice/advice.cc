@@ -16,6 +16,7 @@ Error Advise(const Findings& findings, Warnings& warnings, Notes& notes) {
   WarnOfStaticTls(findings, warnings);
   WarnOfStandIns(findings, warnings);
   WarnOfPlugins(findings, warnings);
+  WarnOfGpuCode(findings, warnings, notes);
   NoteKeptLibrariesLeftBehind(findings, notes);
   NoteRootThatLooksBesideItself(findings, notes);
   SuggestPlugins(findings.options, findings.closure, warnings, notes);

@@ -59,11 +59,12 @@ void WarnOfKeptLibrariesBindings(const Findings& findings, Warnings& warnings) {
     if (reference.from_member || !reference.winner || reference.binds_to_self()) continue;
     const SymbolRef now = WinnerAfterMerge(findings, reference);
     if (IsAsGoodAsBefore(findings, reference, now)) continue;
-    warnings.push_back(Cat(closure[reference.symbol.library].name, " will bind ",
-                           findings.bindings.index.Describe(reference.symbol), " differently",
-                           Detail("before", closure[reference.winner.library].name),
-                           Detail("after", now ? closure[now.library].name : "nothing"),
-                           Detail("hint", "export it, or keep its library outside with -e")));
+    Warn(warnings, Warning::kChangedBinding,
+         Cat(closure[reference.symbol.library].name, " will bind ",
+             findings.bindings.index.Describe(reference.symbol), " differently",
+             Detail("before", closure[reference.winner.library].name),
+             Detail("after", now ? closure[now.library].name : "nothing"),
+             Detail("hint", "export it, or keep its library outside with -e")));
   }
 }
 
@@ -87,11 +88,11 @@ void WarnOfExportsThatMoveAhead(const Findings& findings, Warnings& warnings) {
     }
   }
   for (const auto& [pair, symbols] : clashes) {
-    warnings.push_back(
-        Cat(closure[pair.first].name, " and the kept ", closure[pair.second].name,
-            " define the same symbols; in a host that loads both, the merged ones may now win",
-            Detail("symbols", JoinSome(symbols, 5)),
-            Detail("hint", "make them private with --export=root or --export-list")));
+    Warn(warnings, Warning::kSymbolClash,
+         Cat(closure[pair.first].name, " and the kept ", closure[pair.second].name,
+             " define the same symbols; in a host that loads both, the merged ones may now win",
+             Detail("symbols", JoinSome(symbols, 5)),
+             Detail("hint", "make them private with --export=root or --export-list")));
   }
 }
 
@@ -115,11 +116,12 @@ void WarnOfRootAgainstLibc(const Findings& findings, Warnings& warnings) {
       AppendOnce(symbols, bindings.index.Name(name));
   }
   if (symbols.empty()) return;
-  warnings.push_back(Cat(
-      closure.root().name,
-      " and the C library define the same symbols; members now use the root's even under dlopen",
-      Detail("symbols", JoinSome(symbols, 5)),
-      Detail("hint", "export them, and do without --bind-functions")));
+  Warn(warnings, Warning::kSymbolClash,
+       Cat(closure.root().name,
+           " and the C library define the same symbols; members now use the root's even under "
+           "dlopen",
+           Detail("symbols", JoinSome(symbols, 5)),
+           Detail("hint", "export them, and do without --bind-functions")));
 }
 
 }  // namespace

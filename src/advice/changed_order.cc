@@ -22,12 +22,12 @@ void WarnOfKeptUsersOfMembers(const Findings& findings, Warnings& warnings) {
         !IsStrongDefinition(SymbolOf(closure, reference.winner)) || !told.insert(user.id).second) {
       continue;
     }
-    warnings.push_back(
-        Cat("the kept ", user.name, " uses ", member.name,
-            ", and will now start before it and stop after it",
-            Detail("symbol", Demangle(findings.bindings.index.Name(reference.symbol))),
-            Detail("hint", "if its constructors depend on that, keep ", member.name,
-                   " outside with -e")));
+    Warn(warnings, Warning::kChangedOrder,
+         Cat("the kept ", user.name, " uses ", member.name,
+             ", and will now start before it and stop after it",
+             Detail("symbol", Demangle(findings.bindings.index.Name(reference.symbol))),
+             Detail("hint", "if its constructors depend on that, keep ", member.name,
+                    " outside with -e")));
   }
 }
 
@@ -36,9 +36,10 @@ void WarnOfCycleThroughRoot(const Closure& closure, Warnings& warnings) {
     return library.loaded_at_start() && llvm::is_contained(library.needs, closure.root().id);
   });
   if (names.empty()) return;
-  warnings.push_back(Cat(
-      JoinSome(names, 5), " needs the root, so the order in which they start depended on the host",
-      Detail("effect", closure.root().name, " now starts last, as it does under dlopen")));
+  Warn(warnings, Warning::kChangedOrder,
+       Cat(JoinSome(names, 5),
+           " needs the root, so the order in which they start depended on the host",
+           Detail("effect", closure.root().name, " now starts last, as it does under dlopen")));
 }
 
 // Under dlopen, glibc stops a library before one that it has bound to, even if it does not need it.
@@ -60,7 +61,8 @@ void WarnOfUnderlinkedDestructors(const Findings& findings, Warnings& warnings) 
         llvm::is_contained(user.needs, owner.id)) {
       continue;
     }
-    return warnings.push_back(
+    return Warn(
+        warnings, Warning::kChangedOrder,
         Cat(user.name, " uses ", owner.name,
             " without needing it, and will stop after it even under dlopen",
             Detail("symbol", Demangle(index.Name(reference.symbol))),

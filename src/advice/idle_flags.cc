@@ -9,7 +9,7 @@ void WarnOfIdleExports(const Findings& findings, Warnings& warnings) {
   const Bindings& bindings = findings.bindings;
   const std::vector<std::string>& list = bindings.export_rule.list;
   if (path.empty()) return;
-  if (list.empty()) return warnings.push_back(path + " lists no symbol");
+  if (list.empty()) return Warn(warnings, Warning::kIdleFlag, path + " lists no symbol");
   std::vector<bool> matched(list.size());
   for (const Definition& entry : bindings.exports.all) {
     bindings.export_rule.globs.MarkMatches(bindings.index.Name(entry.symbol), matched);
@@ -19,16 +19,19 @@ void WarnOfIdleExports(const Findings& findings, Warnings& warnings) {
     if (!matched[i]) idle.push_back(list[i]);
   }
   if (!idle.empty())
-    warnings.push_back(Cat(path, ": nothing to export matches ", JoinSome(idle, 8)));
+    Warn(warnings, Warning::kIdleFlag,
+         Cat(path, ": nothing to export matches ", JoinSome(idle, 8)));
 }
 
 void WarnOfIdleRenames(const Findings& findings, Warnings& warnings) {
   const std::string& path = findings.options.rename_mapping_file;
   const std::vector<Rename>& renames = findings.closure.renames.all();
-  if (!path.empty() && renames.empty()) warnings.push_back(path + " lists no symbol");
+  if (!path.empty() && renames.empty())
+    Warn(warnings, Warning::kIdleFlag, path + " lists no symbol");
   for (const Rename& rename : renames) {
     if (findings.bindings.index.Find(rename.to)) continue;
-    warnings.push_back(Cat(rename.where, ": no merged library has the symbol ", rename.from));
+    Warn(warnings, Warning::kIdleFlag,
+         Cat(rename.where, ": no merged library has the symbol ", rename.from));
   }
 }
 

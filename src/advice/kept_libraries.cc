@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "closure/identity.h"
 #include "closure/kept.h"
-#include "closure/search.h"
 
 namespace sold {
 namespace {
@@ -21,10 +20,11 @@ void WarnOfOtherFiles(const Findings& findings, Warnings& warnings) {
   for (const LibraryId id : findings.bindings.needed) {
     const std::optional<std::string> other = OtherFileFoundBy(closure, output, closure[id]);
     if (!other) continue;
-    warnings.push_back(Cat("the output's run path does not lead to the same ", closure[id].name,
-                           Detail("before", closure[id].path),
-                           Detail("after", other->empty() ? "not found" : *other),
-                           Detail("hint", "give the run path with --runpath")));
+    Warn(warnings, Warning::kChangedSearch,
+         Cat("the output's run path does not lead to the same ", closure[id].name,
+             Detail("before", closure[id].path),
+             Detail("after", other->empty() ? "not found" : *other),
+             Detail("hint", "give the run path with --runpath")));
   }
 }
 
@@ -37,12 +37,14 @@ void WarnOfChangedPrecedence(const Findings& findings, Warnings& warnings) {
     if (kept.place.source != (now_first ? Place::kRunpath : Place::kRpath) ||
         IsPartOfLibc(kept.name))
       continue;
-    warnings.push_back(Cat(
-        "LD_LIBRARY_PATH can ", now_first ? "no longer" : "now", " override the kept ", kept.name,
-        Detail("cause", "it was found in ", kept.place.Describe(), ", and the output has a ",
-               now_first ? "DT_RPATH" : "DT_RUNPATH"),
-        Detail("hint",
-               "link the inputs with one kind of run path, or accept this by giving --runpath")));
+    Warn(warnings, Warning::kChangedSearch,
+         Cat("LD_LIBRARY_PATH can ", now_first ? "no longer" : "now", " override the kept ",
+             kept.name,
+             Detail("cause", "it was found in ", kept.place.Describe(), ", and the output has a ",
+                    now_first ? "DT_RPATH" : "DT_RUNPATH"),
+             Detail(
+                 "hint",
+                 "link the inputs with one kind of run path, or accept this by giving --runpath")));
   }
 }
 
@@ -73,10 +75,10 @@ void WarnOfStrandedWrappers(const Findings& findings, Warnings& warnings) {
       if (!after.empty() && after[0].in_member) AppendOnce(wrapped[after[0].symbol.library], name);
     }
     for (const auto& [member, names] : wrapped) {
-      warnings.push_back(
-          Cat("the kept ", kept.name, " seems to wrap functions of ", closure[member].name,
-              ", and RTLD_NEXT will no longer find those", Detail("symbols", JoinSome(names, 5)),
-              Detail("hint", "keep that library outside too, with -e ", closure[member].name)));
+      Warn(warnings, Warning::kStrandedWrapper,
+           Cat("the kept ", kept.name, " seems to wrap functions of ", closure[member].name,
+               ", and RTLD_NEXT will no longer find those", Detail("symbols", JoinSome(names, 5)),
+               Detail("hint", "keep that library outside too, with -e ", closure[member].name)));
     }
   }
 }
@@ -89,22 +91,22 @@ void WarnOfSecondUnwinder(const Findings& findings, Warnings& warnings) {
       !findings.bindings.public_members.loader_names[unwinder->id].empty()) {
     return;
   }
-  warnings.push_back(
-      "libgcc_s.so.1 is merged, and glibc will load a second one for pthread_exit and "
-      "pthread_cancel" +
-      Detail("effect", "those may end the process") +
-      Detail("hint", "leave it outside, or export it and do without --no-member-names"));
+  Warn(warnings, Warning::kSecondUnwinder,
+       "libgcc_s.so.1 is merged, and glibc will load a second one for pthread_exit and "
+       "pthread_cancel" +
+           Detail("effect", "those may end the process") +
+           Detail("hint", "leave it outside, or export it and do without --no-member-names"));
 }
 
 void WarnOfPluginsNeeds(const Findings& findings, Warnings& warnings) {
   for (const LibraryId id : findings.bindings.needed) {
     const Library& library = findings.closure[id];
     if (library.loaded_at_start() || IsPartOfLibc(library.name)) continue;
-    warnings.push_back(
-        Cat(library.name, " was needed only by a plugin, and is now needed at start-up",
-            Detail("needed by", library.loader()->Ancestry()),
-            Detail("hint", "accept that with --add-so ", library.name, ", or drop --add-plugin ",
-                   findings.closure[library.plugin].name)));
+    Warn(warnings, Warning::kEarlyPlugins,
+         Cat(library.name, " was needed only by a plugin, and is now needed at start-up",
+             Detail("needed by", library.loader()->Ancestry()),
+             Detail("hint", "accept that with --add-so ", library.name, ", or drop --add-plugin ",
+                    findings.closure[library.plugin].name)));
   }
 }
 
@@ -122,14 +124,14 @@ void WarnOfMisledCollectors(const Findings& findings, Warnings& warnings) {
     return !library.is_member() && MayScanMemory(library);
   });
   if (names.empty()) return;
-  warnings.push_back(Cat(
-      JoinSome(names, 5),
-      " is kept, and dl_iterate_phdr will not show it the members' data as writable",
-      Detail("effect",
-             "a garbage collector would free live objects, and a leak checker report them"),
-      Detail(
-          "hint",
-          "merge it too, or keep more libraries outside with -e so that no segments are packed")));
+  Warn(warnings, Warning::kMisledCollector,
+       Cat(JoinSome(names, 5),
+           " is kept, and dl_iterate_phdr will not show it the members' data as writable",
+           Detail("effect",
+                  "a garbage collector would free live objects, and a leak checker report them"),
+           Detail("hint",
+                  "merge it too, or keep more libraries outside with -e so that no segments are "
+                  "packed")));
 }
 
 }  // namespace

@@ -11,11 +11,11 @@ namespace {
 void WarnOfAppendedData(const Library& member, Warnings& warnings) {
   const Bytes appended = AppendedBytes(*member.file);
   if (AllZero(appended)) return;
-  warnings.push_back(
-      Cat(member.name, " has ", HumanSize(appended.size()),
-          " of data appended to it, which the output lacks",
-          Detail("hint", member.is_root() ? "merge first, and append it afterwards"
-                                          : "if it reads that data, keep it outside with -e")));
+  Warn(warnings, Warning::kAppendedData,
+       Cat(member.name, " has ", HumanSize(appended.size()),
+           " of data appended to it, which the output lacks",
+           Detail("hint", member.is_root() ? "merge first, and append it afterwards"
+                                           : "if it reads that data, keep it outside with -e")));
 }
 
 // A library that is certified for FIPS 140 checks its own file, and refuses to work if that fails.
@@ -24,11 +24,11 @@ void WarnOfChecksum(const Library& member, Warnings& warnings) {
   for (const std::string& name : {member.name, FileName(path), FileName(RealPath(path))}) {
     for (const std::string& checksum : {Cat(".", name, ".hmac"), name + ".hmac"}) {
       if (!InodeOf(JoinPath(FolderOf(path), checksum))) continue;
-      return warnings.push_back(
-          Cat(member.name, " has the checksum ", checksum,
-              " beside it, which the output will not match",
-              Detail("hint", member.is_root() ? "write a new one for the output"
-                                              : "keep it outside with -e " + member.name)));
+      return Warn(warnings, Warning::kChecksum,
+                  Cat(member.name, " has the checksum ", checksum,
+                      " beside it, which the output will not match",
+                      Detail("hint", member.is_root() ? "write a new one for the output"
+                                                      : "keep it outside with -e " + member.name)));
     }
   }
 }
@@ -39,12 +39,12 @@ void WarnOfDataBeside(const Library& member, Warnings& warnings) {
       {"libhipblaslt.so", "HIPBLASLT_TENSILE_LIBPATH"}};
   for (const auto& [name, variable] : kKnown) {
     if (member.is_root() || !StartsWith(member.name, name)) continue;
-    warnings.push_back(
-        Cat(member.name,
-            " looks for its kernels beside its own file, or beside the output where that is not "
-            "installed",
-            Detail("hint", "set ", variable,
-                   ", put their folder beside the output, or keep it outside with -e")));
+    Warn(warnings, Warning::kDataBeside,
+         Cat(member.name,
+             " looks for its kernels beside its own file, or beside the output where that is not "
+             "installed",
+             Detail("hint", "set ", variable,
+                    ", put their folder beside the output, or keep it outside with -e")));
   }
 }
 

@@ -78,10 +78,11 @@ void WarnOfSpreadingMark(const Closure& closure, Warnings& warnings) {
   if (marked == members.end()) return;
   for (const Library& member : members) {
     if (is_marked(member) || !HasProtectedSymbol(*member.file)) continue;
-    warnings.push_back(Cat(
-        marked->name, "'s mark for indirect extern access now covers ", member.name,
-        Detail("effect", "the loader refuses a program that copies one of its protected symbols"),
-        Detail("hint", "keep one of them outside with -e")));
+    Warn(warnings, Warning::kChangedMark,
+         Cat(marked->name, "'s mark for indirect extern access now covers ", member.name,
+             Detail("effect",
+                    "the loader refuses a program that copies one of its protected symbols"),
+             Detail("hint", "keep one of them outside with -e")));
   }
 }
 
@@ -91,11 +92,13 @@ void WarnOfExecutableStack(const Findings& findings, Warnings& warnings) {
     return library.is_member() && library.loaded_at_start() &&
            findings.closure.target->WantsExecutableStack(*library.file);
   });
-  if (names.empty()) return;
-  warnings.push_back(Cat(
-      JoinSome(names, 5), " asks for an executable stack, and so does the output",
-      findings.model.has_host ? Detail("effect", "glibc 2.41 and later refuse to dlopen it") : "",
-      Detail("hint", "relink with -z noexecstack, or keep it outside with -e")));
+  if (names.empty() || findings.options.no_execstack) return;
+  Warn(warnings, Warning::kExecutableStack,
+       Cat(JoinSome(names, 5), " asks for an executable stack, and so does the output",
+           findings.model.has_host ? Detail("effect", "glibc 2.41 and later refuse to dlopen it")
+                                   : "",
+           Detail("hint",
+                  "if it runs no code there, add --no-execstack; or keep it outside with -e")));
 }
 
 }  // namespace
@@ -108,9 +111,10 @@ void WarnOfLostMarks(const Findings& findings, Warnings& warnings) {
       AppendOnce(owners[loss], member.name);
   }
   for (const auto& [loss, names] : owners) {
-    warnings.push_back(Cat("the output lacks ", loss.first, " of ", JoinSome(names, 5),
-                           Detail("effect", loss.second),
-                           Detail("hint", "if that matters, keep it outside with -e")));
+    Warn(warnings, Warning::kChangedMark,
+         Cat("the output lacks ", loss.first, " of ", JoinSome(names, 5),
+             Detail("effect", loss.second),
+             Detail("hint", "if that matters, keep it outside with -e")));
   }
   if (model.has_host) WarnOfSpreadingMark(closure, warnings);
   WarnOfExecutableStack(findings, warnings);

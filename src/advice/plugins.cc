@@ -17,11 +17,12 @@ void WarnOfEarlyBinding(const Findings& findings, Warnings& warnings) {
   const PluginBinding& plugins = findings.bindings.plugins;
   if (plugins.obstacle.empty()) return;
   const Library& library = findings.closure[plugins.hindered];
-  warnings.push_back(Cat(
-      "all plugins are bound at start-up, and not when they are opened, because of ", library.name,
-      Detail("cause", plugins.obstacle),
-      Detail("effect", "they do not see one another, and what they need is needed from the start"),
-      Detail("hint", "leave the plugin ", findings.closure[library.plugin].name, " outside")));
+  Warn(warnings, Warning::kEarlyPlugins,
+       Cat("all plugins are bound at start-up, and not when they are opened, because of ",
+           library.name, Detail("cause", plugins.obstacle),
+           Detail("effect",
+                  "they do not see one another, and what they need is needed from the start"),
+           Detail("hint", "leave the plugin ", findings.closure[library.plugin].name, " outside")));
 }
 
 void WarnOfLargeTls(const Closure& closure, Warnings& warnings) {
@@ -33,23 +34,24 @@ void WarnOfLargeTls(const Closure& closure, Warnings& warnings) {
     if (largest == nullptr || size_of(member) > size_of(*largest)) largest = &member;
   }
   if (total <= kLargeTls) return;
-  warnings.push_back(
-      Cat("the plugins have ", HumanSize(total),
-          " of thread-local storage, which every thread now gets even if they are never opened",
-          Detail("effect",
-                 "it comes out of the thread's stack, and pthread_create fails for a small one"),
-          Detail("hint", "leave the plugin ", closure[largest->plugin].name, " outside")));
+  Warn(warnings, Warning::kPluginTls,
+       Cat("the plugins have ", HumanSize(total),
+           " of thread-local storage, which every thread now gets even if they are never opened",
+           Detail("effect",
+                  "it comes out of the thread's stack, and pthread_create fails for a small one"),
+           Detail("hint", "leave the plugin ", closure[largest->plugin].name, " outside")));
 }
 
-void WarnOfExecutableStack(const Closure& closure, Warnings& warnings) {
+void WarnOfPluginsStack(const Closure& closure, Warnings& warnings) {
   const std::vector<std::string> names = NamesOf(closure, [&](const Library& library) {
     return IsMemberOfPlugin(library) && closure.target->WantsExecutableStack(*library.file);
   });
   if (names.empty()) return;
-  warnings.push_back(Cat(
-      "the plugin ", JoinSome(names, 5), " asks for an executable stack, and will not get one",
-      Detail("effect", "it crashes if it runs code there, as a pointer to a nested function does"),
-      Detail("hint", "relink it with -z noexecstack, or leave it outside")));
+  Warn(warnings, Warning::kPluginStack,
+       Cat("the plugin ", JoinSome(names, 5), " asks for an executable stack, and will not get one",
+           Detail("effect",
+                  "it crashes if it runs code there, as a pointer to a nested function does"),
+           Detail("hint", "relink it with -z noexecstack, or leave it outside")));
 }
 
 // Name services and character sets.
@@ -73,9 +75,11 @@ void WarnOfOutsideOpeners(const Findings& findings, Warnings& warnings) {
     return is_plugin(library) && IsOpenedByLibc(findings, library);
   });
   if (!of_libc.empty()) {
-    warnings.push_back(Cat(
-        "only the C library opens ", JoinSome(of_libc, 5), ", and it will not find a merged plugin",
-        Detail("hint", "leave it outside, and install it beside the output or in the system")));
+    Warn(
+        warnings, Warning::kUnreachablePlugin,
+        Cat("only the C library opens ", JoinSome(of_libc, 5),
+            ", and it will not find a merged plugin",
+            Detail("hint", "leave it outside, and install it beside the output or in the system")));
   }
   const std::vector<std::string> others = NamesOf(closure, [&](const Library& library) {
     return is_plugin(library) && !IsOpenedByLibc(findings, library);
@@ -87,20 +91,21 @@ void WarnOfOutsideOpeners(const Findings& findings, Warnings& warnings) {
   });
   const auto is_ltdl = [](const std::string& name) { return StartsWith(name, "libltdl.so"); };
   if (llvm::any_of(kept_openers, is_ltdl)) {
-    warnings.push_back(Cat("libltdl is kept, and will not find merged plugins such as ",
-                           others.front(),
-                           Detail("hint",
-                                  "add --include-so libltdl; where the plugins' files are not "
-                                  "installed, add --stub-dir too, since it looks for them first")));
+    Warn(warnings, Warning::kUnreachablePlugin,
+         Cat("libltdl is kept, and will not find merged plugins such as ", others.front(),
+             Detail("hint",
+                    "add --include-so libltdl; where the plugins' files are not "
+                    "installed, add --stub-dir too, since it looks for them first")));
   } else if (llvm::none_of(closure.members(), [](const Library& member) {
                return member.loaded_at_start() &&
                       (member.file->Imports("dlopen") || member.file->Imports("dlsym"));
              })) {
-    warnings.push_back(Cat(
-        "no merged library calls dlopen, so nothing will find the plugin ", JoinSome(others, 5),
-        Detail("hint", kept_openers.empty()
-                           ? "leave it outside, or add it with --add-so"
-                           : "merge its opener too, with --include-so " + kept_openers.front())));
+    Warn(
+        warnings, Warning::kUnreachablePlugin,
+        Cat("no merged library calls dlopen, so nothing will find the plugin ", JoinSome(others, 5),
+            Detail("hint", kept_openers.empty() ? "leave it outside, or add it with --add-so"
+                                                : "merge its opener too, with --include-so " +
+                                                      kept_openers.front())));
   }
 }
 
@@ -109,7 +114,7 @@ void WarnOfOutsideOpeners(const Findings& findings, Warnings& warnings) {
 void WarnOfPlugins(const Findings& findings, Warnings& warnings) {
   WarnOfEarlyBinding(findings, warnings);
   WarnOfLargeTls(findings.closure, warnings);
-  WarnOfExecutableStack(findings.closure, warnings);
+  if (!findings.options.no_execstack) WarnOfPluginsStack(findings.closure, warnings);
   WarnOfOutsideOpeners(findings, warnings);
 }
 

@@ -71,7 +71,7 @@ Error CheckSuppliers(const Closure& closure, const Bindings& bindings,
             Detail("hint", "give the folder of the right build of ", supplier.name,
                    " with -L, or leave it to the host with --allow-undefined"));
     if (lack.stops_loading) return Fail(message);
-    warnings.push_back(message);
+    Warn(warnings, Warning::kUndefinedSymbol, message);
   }
   return Ok();
 }
@@ -88,10 +88,11 @@ void WarnOfProgramThatCannotStart(const Closure& closure, const Bindings& bindin
     symbols.push_back(Cat(bindings.index.Describe(reference->symbol), " in ", user.name));
   }
   if (symbols.empty()) return;
-  warnings.push_back(Cat(
-      "nothing defines symbols that ", closure.root().name, " needs in order to start",
-      Detail("symbols", JoinSome(symbols, 5)),
-      Detail("hint", "add their library with --add-so, or accept this with --allow-undefined")));
+  Warn(warnings, Warning::kUndefinedSymbol,
+       Cat("nothing defines symbols that ", closure.root().name, " needs in order to start",
+           Detail("symbols", JoinSome(symbols, 5)),
+           Detail("hint",
+                  "add their library with --add-so, or accept this with --allow-undefined")));
 }
 
 }  // namespace

@@ -38,9 +38,10 @@ void WarnOfPluginsAccesses(const Closure& closure, Warnings& warnings) {
     return !library.loaded_at_start() && HasInitialExecAccess(closure, library);
   });
   if (names.empty()) return;
-  warnings.push_back(Cat("dlopen of the output will fail: musl has no static TLS for it",
-                         Detail("cause", "initial-exec TLS in the plugin ", JoinSome(names, 5)),
-                         Detail("hint", "leave that plugin outside, or link against the output")));
+  Warn(warnings, Warning::kStaticTls,
+       Cat("dlopen of the output will fail: musl has no static TLS for it",
+           Detail("cause", "initial-exec TLS in the plugin ", JoinSome(names, 5)),
+           Detail("hint", "leave that plugin outside, or link against the output")));
 }
 
 }  // namespace
@@ -57,14 +58,15 @@ void WarnOfStaticTls(const Findings& findings, Warnings& warnings) {
   if (owners.empty()) return;
   const std::vector<std::string> names =
       NamesOf(closure, [&](const Library& library) { return owners.count(library.id) != 0; });
-  warnings.push_back(Cat(
-      "dlopen of the output may fail: it needs ", tls.size, " bytes of static TLS, aligned to ",
-      tls.alignment,
-      Detail("cause", "initial-exec TLS in ", JoinSome(names, 5), " makes all members' TLS static"),
-      Detail("limit", "about ", kStaticTlsRoom, " bytes, aligned to ", most_alignment,
-             "; linking against the output is not affected"),
-      Detail("hint", "keep it outside with -e ", names.back(),
-             ", or raise glibc.rtld.optional_static_tls in GLIBC_TUNABLES")));
+  Warn(warnings, Warning::kStaticTls,
+       Cat("dlopen of the output may fail: it needs ", tls.size,
+           " bytes of static TLS, aligned to ", tls.alignment,
+           Detail("cause", "initial-exec TLS in ", JoinSome(names, 5),
+                  " makes all members' TLS static"),
+           Detail("limit", "about ", kStaticTlsRoom, " bytes, aligned to ", most_alignment,
+                  "; linking against the output is not affected"),
+           Detail("hint", "keep it outside with -e ", names.back(),
+                  ", or raise glibc.rtld.optional_static_tls in GLIBC_TUNABLES")));
 }
 
 }  // namespace sold

@@ -21,6 +21,7 @@ void WarnOfLostMarks(const Findings& findings, Warnings& warnings);
 void WarnOfStaticTls(const Findings& findings, Warnings& warnings);
 void WarnOfStandIns(const Findings& findings, Warnings& warnings);
 void WarnOfPlugins(const Findings& findings, Warnings& warnings);
+void WarnOfGpuCode(const Findings& findings, Warnings& warnings, Notes& notes);
 void NoteKeptLibrariesLeftBehind(const Findings& findings, Notes& notes);
 void NoteRootThatLooksBesideItself(const Findings& findings, Notes& notes);
 

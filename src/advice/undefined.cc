@@ -57,13 +57,13 @@ Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefi
                "add its library with --add-so, or leave it to the host with --allow-undefined"));
   }
   for (const auto& [id, symbols] : in_plugins) {
-    warnings.push_back(Cat(
-        "the plugin ", closure[id].name,
-        " has undefined symbols, which may now stop the whole file from loading",
-        Detail("symbols", JoinSome(symbols, 5)),
-        Detail(
-            "hint",
-            "add their library with --add-so, or leave them to the host with --allow-undefined")));
+    Warn(warnings, Warning::kEarlyPlugins,
+         Cat("the plugin ", closure[id].name,
+             " has undefined symbols, which may now stop the whole file from loading",
+             Detail("symbols", JoinSome(symbols, 5)),
+             Detail("hint",
+                    "add their library with --add-so, or leave them to the host with "
+                    "--allow-undefined")));
   }
   return Ok();
 }

@@ -35,9 +35,10 @@ Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& ac
   std::vector<std::pair<uint64_t, Bytes>> shares;
   for (const Library& member : subject.closure.members()) {
     const ElfFile& file = *member.file;
+    accounted.Add(subject.gpu[member.id].gathered);
     for (const Phdr& load : file.loads()) {
       if ((load.p_flags & PF_W) != 0) continue;
-      for (const Range live : Subtract(FileBackedRange(load), file.dynamic().extents)) {
+      for (const Range live : Subtract(FileBackedRange(load), subject.dead[member.id])) {
         accounted.Add(live.Shifted(subject.Bias(member.id)));
         for (uint64_t at = live.begin; at < live.end; at += kShare) {
           shares.emplace_back(at + subject.Bias(member.id),

@@ -37,13 +37,16 @@ class MemberData {
   Error Check(Accounted& accounted) {
     const DynamicTables& dynamic = file_.dynamic();
     for (const uint64_t place : UnpackRelr(dynamic.relr)) {
-      RETURN_IF_ERROR(Expect(place, AddressValue(subject_, file_.InitialValue(place) + bias_)));
+      RETURN_IF_ERROR(
+          Expect(place, AddressValue(subject_, subject_.Moved(id_, file_.InitialValue(place)))));
     }
     for (const Rela& rela : dynamic.relative_rela) {
-      RETURN_IF_ERROR(Expect(rela.r_offset, AddressValue(subject_, rela.r_addend + bias_)));
+      RETURN_IF_ERROR(
+          Expect(rela.r_offset, AddressValue(subject_, subject_.Moved(id_, rela.r_addend))));
     }
     for (const Rela& rela : dynamic.rela) RETURN_IF_ERROR(ExpectRelocation(rela, false));
     for (const Rela& rela : dynamic.plt_rela) RETURN_IF_ERROR(ExpectRelocation(rela, true));
+    RETURN_IF_ERROR(ExpectBareGpuWrappers());
     RETURN_IF_ERROR(ExpectEarlierRuntimesWrites());
     RETURN_IF_ERROR(ExpectMovedTlsOffsets());
 
@@ -139,6 +142,16 @@ class MemberData {
     RETURN_IF_ERROR(Expect(rela.r_offset, DescriptorWord(value, 0), may_be_bound));
     if (kind != RelocKind::kTlsDescriptor) return Ok();
     return Expect(rela.r_offset + kWord, DescriptorWord(value, 1), may_be_bound);
+  }
+
+  // A fixed-address program's wrappers have no relocations, and yet their containers have moved.
+  Error ExpectBareGpuWrappers() {
+    if (!file_.is_fixed()) return Ok();
+    for (const uint64_t place : subject_.gpu[id_].wrappers) {
+      RETURN_IF_ERROR(
+          Expect(place, AddressValue(subject_, subject_.Moved(id_, file_.InitialValue(place)))));
+    }
+    return Ok();
   }
 
   // A merged program's own runtime goes on relocating its old TLS image. Format 1 left the new

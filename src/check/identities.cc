@@ -26,7 +26,7 @@ Error CheckLoadHeader(const Subject& subject, const Library& member, const Phdr&
 
 // All of the member that is alive has to be shown, and no header may lead to what is dead.
 Error CheckHeaders(const Subject& subject, const Library& member, ArrayRef<Phdr> shown) {
-  std::vector<Range> covered = member.dynamic().extents;
+  std::vector<Range> covered = subject.dead[member.id];
   for (; !shown.empty() && shown[0].p_type == PT_LOAD; shown = shown.drop_front()) {
     RETURN_IF_ERROR(CheckLoadHeader(subject, member, shown[0]));
     covered.push_back(MemoryRange(shown[0]));

@@ -5,6 +5,7 @@
 #include "closure/kept.h"
 #include "closure/search.h"
 #include "elf/sections.h"
+#include "gpu/architecture.h"
 
 namespace sold::check {
 namespace {
@@ -66,6 +67,11 @@ Error CheckManifestOptions(const Subject& subject, const Options& options, const
   if (stored.bind_functions != options.bind_functions) return Ignored("--bind-functions");
   if (stored.fixed_address != options.fixed_address) return Ignored("--fixed-address");
   if (stored.no_member_names != options.no_member_names) return Ignored("--no-member-names");
+  if (stored.no_execstack != options.no_execstack) return Ignored("--no-execstack");
+  GpuDevices gpus;
+  if (!options.gpu_archs.empty())
+    RETURN_IF_ERROR(GpuDevices::Parse(options.gpu_archs).moveInto(gpus));
+  if (stored.gpu_archs != gpus.Spellings()) return Ignored("--gpu-arch");
   for (const ManifestMember& member : subject.manifest.members) {
     if (member.starts == StartsWithAny(member.name, options.exclude_from_init))
       return Ignored("--exclude-from-init");

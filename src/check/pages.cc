@@ -82,12 +82,12 @@ Error Protect(const Subject& subject, ArrayRef<SoldProtection> calls, uint64_t p
   return Ok();
 }
 
-// Pages that hold nothing but a member's dead tables may be left out.
+// Pages that hold nothing but a member's dead bytes may be left out.
 Error CompareMember(const Subject& subject, LibraryId id, const PageMap& expected,
                     const PageMap& found, uint64_t page, std::string_view when) {
   std::vector<Range> dead;
-  for (const Range table : subject.File(id).dynamic().extents)
-    dead.push_back(table.Shifted(subject.Bias(id)).Inward(page));
+  for (const Range range : subject.dead[id])
+    dead.push_back(range.Shifted(subject.Bias(id)).Inward(page));
   // For musl, writable segments are widened to the largest pages that the file may be loaded with.
   const bool may_widen = !subject.is_glibc();
   for (const auto& [range, wanted] : expected.Within(subject.claims[id]->addresses.Outward(page))) {
@@ -187,6 +187,12 @@ Error CheckWithPageSize(const Subject& subject, uint64_t page) {
           CompareMember(subject, member.id, expected, shown, page, "as dl_iterate_phdr shows it"));
     expected.Seal(file.RangeOf(PT_GNU_RELRO).Shifted(subject.Bias(member.id)), page);
     RETURN_IF_ERROR(CompareMember(subject, member.id, expected, started, page, "once started"));
+  }
+  for (const MovedGpuCode& code : subject.gpu) {
+    for (const Range container : code.gathered) {
+      if (!started.All(container, PF_R))
+        return Fail("the GPU code at ", Hex(container.begin), " has the wrong permissions");
+    }
   }
   for (const SoldArray& run : subject.runtime.written_pages) {
     if ((run.address | run.count) % kSmallestPage != 0 ||

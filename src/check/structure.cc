@@ -100,7 +100,8 @@ Error CheckSegments(const Subject& subject, Accounted& accounted) {
     const Phdr* stack = member.file->Find(PT_GNU_STACK);
     const bool asks = stack == nullptr ? subject.closure.target->stack_executable_by_default
                                        : (stack->p_flags & PF_X) != 0;
-    executable_stack |= asks && subject.CountsAtStart(member);
+    executable_stack |=
+        asks && subject.CountsAtStart(member) && !subject.manifest.options.no_execstack;
     for (const Phdr& load : member.file->loads()) {
       const uint64_t own = std::max(load.p_align, kSmallestPage);
       if (subject.Bias(member.id) % own != 0 ||
@@ -175,10 +176,34 @@ Error CheckLdconfigFindsStrings(const Subject& subject) {
   return Fail("an older ldconfig would not find its soname");
 }
 
+// Each different one that any member has, in the section where its tools look for it.
+Error CheckPackagingNotes(const Subject& subject, uint32_t type, std::string_view section_name) {
+  std::vector<std::string> expected;
+  for (const Library& member : subject.closure.members()) {
+    for (const Note& note : ReadNotes(*member.file)) {
+      if (note.owner == kPackagingOwner && note.type == type)
+        AppendOnce(expected, TextOf(note.contents));
+    }
+  }
+  const std::vector<InputSection> sections = ReadSections(*subject.merged);
+  const auto section =
+      llvm::find_if(sections, [&](const InputSection& one) { return one.name == section_name; });
+  std::vector<std::string> found;
+  for (const Note& note : ReadNotes(*subject.merged)) {
+    if (note.owner != kPackagingOwner || note.type != type) continue;
+    found.emplace_back(TextOf(note.contents));
+    if (!sections.empty() &&
+        (section == sections.end() || !section->range().Contains(note.extent.begin)))
+      return Fail("the note at ", Hex(note.extent.begin), " is not in ", section_name);
+  }
+  return found == expected ? Ok() : Fail("it does not have its members' ", section_name);
+}
+
 Error CheckNotes(const Subject& subject, Accounted& accounted) {
   // Other than these, it has the root's notes.
-  const auto is_own = [](const Note& note) {
-    return note.owner == kNoteOwner ||
+  const bool gathers_packaging = subject.manifest.format != 1;
+  const auto is_own = [&](const Note& note) {
+    return note.owner == kNoteOwner || (gathers_packaging && IsPackagingNote(note)) ||
            (note.owner == "GNU" &&
             (note.type == NT_GNU_BUILD_ID || note.type == NT_GNU_PROPERTY_TYPE_0));
   };
@@ -204,6 +229,10 @@ Error CheckNotes(const Subject& subject, Accounted& accounted) {
     RETURN_IF_ERROR(
         subject.FaultOfFormat1("lack one of the root's notes",
                                Fail("the root's note from ", missing[0].owner, " is missing")));
+  }
+  if (gathers_packaging) {
+    RETURN_IF_ERROR(CheckPackagingNotes(subject, kPackageNoteType, ".note.package"));
+    RETURN_IF_ERROR(CheckPackagingNotes(subject, kDlopenNoteType, ".note.dlopen"));
   }
   return BuildId(*subject.merged).empty() ? Fail("it has no build id") : Ok();
 }

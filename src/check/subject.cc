@@ -96,6 +96,7 @@ Error CheckClaims(Subject& subject) {
     if (!(claim.addresses == library.file->extent().Shifted(claim.bias)) ||
         claim.addresses.begin < end || claim.addresses.end > subject.merged->extent().end ||
         claim.plugin == library.loaded_at_start() ||
+        (subject.manifest.format != 1 && claim.holds != InnerMembers(*library.file)) ||
         (library.file->is_fixed() && claim.bias != 0)) {
       return Fail("the manifest's entry for ", library.name, " is wrong");
     }

@@ -16,6 +16,15 @@
 
 namespace sold::check {
 
+// What --gpu-arch has done to one member. Only `gathered` and the map's values are the output's
+// addresses.
+struct MovedGpuCode {
+  std::map<uint64_t, uint64_t> containers;  // those that have left the member
+  std::vector<uint64_t> wrappers;           // where the pointers to them are
+  std::vector<Range> vacated;
+  std::vector<Range> gathered;
+};
+
 struct Subject {
   std::unique_ptr<ElfFile> merged;
   Manifest manifest;
@@ -25,6 +34,9 @@ struct Subject {
   RuntimeView runtime;
   std::vector<LibraryId> members_by_number;  // as the runtime counts libraries; none for a kept one
   ByLibrary<PluginTables> plugin_tables;
+  ByLibrary<MovedGpuCode> gpu;
+  // The parts of each member that may be gone: its old dynamic tables, and GPU code that has moved.
+  ByLibrary<std::vector<Range>> dead;
 
   // Format 1 was released with faults that show only under some loaders. Its files must still
   // check, so there such a fault becomes a warning; in any later format it is an error.
@@ -34,6 +46,11 @@ struct Subject {
 
   const ElfFile& File(LibraryId id) const { return *closure[id].file; }
   uint64_t Bias(LibraryId id) const { return claims[id]->bias; }
+  // Where a member's pointer to one of its own addresses has to lead now.
+  uint64_t Moved(LibraryId id, uint64_t address) const {
+    const auto container = gpu[id].containers.find(address);
+    return container != gpu[id].containers.end() ? container->second : address + Bias(id);
+  }
   uint64_t Mark(SoldMark mark) const { return runtime.marks[mark]; }
   bool is_glibc() const { return closure.libc == Libc::kGlibc; }
   // Whether the runtime is entered during relocation, and not only as a constructor.

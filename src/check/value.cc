@@ -113,7 +113,8 @@ Value Side::Of(LibraryId id, const Rela& rela, bool in_plt) const {
   const Target& target = *subject_.closure.target;
   const RelocKind kind = target.Kind(rela.getType());
   const uint64_t addend = target.Addend(rela, kind);
-  if (kind == RelocKind::kRelative) return AddressValue(subject_, addend + Bias(id));
+  if (kind == RelocKind::kRelative)
+    return AddressValue(subject_, merged_ ? addend : subject_.Moved(id, addend));
   if (kind == RelocKind::kIndirect)
     return {Value::kResolver, RelocKind::kAbsolute, kWord, addend + Bias(id)};
 

@@ -1,6 +1,7 @@
 #include "check/verify.h"
 
 #include "check/checks.h"
+#include "check/gpu_code.h"
 
 namespace sold {
 namespace {
@@ -8,7 +9,8 @@ namespace {
 using namespace check;
 
 // Each group may rely on what the groups before it have checked.
-Error RunChecks(const Subject& subject, Workers& workers) {
+Error RunChecks(Subject& subject, Workers& workers) {
+  RETURN_IF_ERROR(MatchGpuCode(subject, workers));
   Accounted accounted;
   RETURN_IF_ERROR(CheckStructure(subject, accounted));
   RETURN_IF_ERROR(CheckTlsLayout(subject));
@@ -62,8 +64,9 @@ Expected<Closure> VerifyStored(const Options& options, Workers& workers, Warning
   RETURN_IF_ERROR(
       About(failure, CheckStandIns(*subject, options, ReadStandIns(*subject, options))));
   for (const auto& [effect, cause] : subject->warnings) {
-    warnings.push_back(Cat(options.output_file, " was written by an earlier sold, and will ",
-                           effect, Detail("cause", cause), Detail("hint", "merge again")));
+    Warn(warnings, Warning::kOldFormat,
+         Cat(options.output_file, " was written by an earlier sold, and will ", effect,
+             Detail("cause", cause), Detail("hint", "merge again")));
   }
   return std::move(subject->closure);
 }

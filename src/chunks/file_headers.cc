@@ -51,7 +51,10 @@ class ProgramHeaderTable final : public Chunk {
 void AddFileHeaders(const FrontPlan& plan, Chunks& chunks) {
   // patchelf adds headers in place, and moves whatever is in their way.
   constexpr size_t kSpare = 4;
-  const size_t among_members = plan.geometry.pieces.size() + 1;  // with the unwind index
+  // The unwind index, and each section of GPU code, is a segment among the members'.
+  const size_t among_members =
+      plan.geometry.pieces.size() + 1 +
+      llvm::count_if(plan.geometry.gpu.sizes, [](uint64_t size) { return size != 0; });
   AddChunk<ElfHeader>(chunks);
   AddChunk<ProgramHeaderTable>(
       chunks, std::min(among_members + MostOtherProgramHeaders(), plan.model.most_program_headers) +

@@ -15,6 +15,18 @@ std::vector<std::string> FileNames(const std::vector<std::string>& paths) {
   return names;
 }
 
+std::vector<ManifestGpuCode> DescribeGpuCode(const Layout& layout, LibraryId member) {
+  std::vector<ManifestGpuCode> code;
+  const auto add = [&](const GpuSectionKind& kind, OutputRange range) {
+    if (!range.empty()) code.push_back({kind.name, {range.begin.value(), range.end.value()}});
+  };
+  for (size_t i = 0; i < kGpuSectionCount; ++i)
+    add(kGpuSectionKinds[i], layout.GpuShareOf(member, i));
+  for (const auto& [section, reason] : layout.gpu.members[member].unmoved)
+    add(*section.kind, layout.Move(member, AsInput(section.range)));
+  return code;
+}
+
 ManifestMember DescribeMember(const Plan& plan, const Library& library) {
   ManifestMember member;
   member.name = library.name;
@@ -30,6 +42,8 @@ ManifestMember DescribeMember(const Plan& plan, const Library& library) {
     member.home = library.identity.home;
     member.run_path = plan.bindings.run_path.for_runtime[library.id];
   }
+  member.gpu_code = DescribeGpuCode(plan.layout, library.id);
+  member.holds = InnerMembers(*library.file);
   member.plugin = !library.loaded_at_start();
   member.starts = plan.Starts(library);
   member.stops = plan.Stops(library);
@@ -57,6 +71,8 @@ ManifestOptions DescribeOptions(const Plan& plan) {
   options.bind_functions = given.bind_functions;
   options.fixed_address = given.fixed_address;
   options.no_member_names = given.no_member_names;
+  options.no_execstack = given.no_execstack;
+  if (plan.model.gpus) options.gpu_archs = plan.model.gpus->Spellings();
   return options;
 }
 

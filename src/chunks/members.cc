@@ -1,14 +1,14 @@
 // The members' own bytes, and their TLS images. They are copied as they are, less their dead
-// tables, and then get the words that are known at merge time.
+// bytes, and then get the words that are known at merge time.
 #include "chunks/chunks.h"
 
 namespace sold {
 namespace {
 
-// The parts of `source` that are not dead tables, with their offsets from its start.
-std::vector<InputBytes> LiveBytes(const Library& member, Range source) {
+// The parts of `source` that are not dead, with their offsets from its start.
+std::vector<InputBytes> LiveBytes(const Library& member, Range source, ArrayRef<Range> dead) {
   std::vector<InputBytes> parts;
-  for (const Range live : Subtract(source, member.dynamic().extents)) {
+  for (const Range live : Subtract(source, dead)) {
     parts.push_back({live.begin - source.begin,
                      member.file->BytesFrom(live.begin).take_front(live.size()),
                      &member.file->mapping()});
@@ -49,18 +49,25 @@ void WriteKnownWords(const Image& image, const Library& member, OutputAddress ad
 
 class MemberChunk final : public Chunk {
  public:
-  explicit MemberChunk(const Piece& piece) : Chunk({}, {Region::kMembers, piece.source.size()}) {
+  MemberChunk(const Piece& piece, ArrayRef<Range> dead)
+      : Chunk({}, {Region::kMembers, piece.source.size()}), dead_(dead) {
     shape.piece = piece;
   }
 
+  bool is_copied() const override { return true; }
+
   std::vector<InputBytes> FromInputs() const override {
     const Piece& piece = *shape.piece;
-    return LiveBytes(*piece.member, Range::Sized(piece.source.begin.value(), piece.file_size));
+    return LiveBytes(*piece.member, Range::Sized(piece.source.begin.value(), piece.file_size),
+                     dead_);
   }
 
   void Write(const Image& image, MutableBytes out) const override {
     WriteKnownWords(image, *shape.piece->member, memory.begin, out);
   }
+
+ private:
+  ArrayRef<Range> dead_;
 };
 
 class TlsImage final : public Chunk {
@@ -76,7 +83,8 @@ class TlsImage final : public Chunk {
       if (block == nullptr || block->p_filesz == 0) continue;
       const uint64_t start = image.plan().layout.tls.offsets[member.id];
       const MutableBytes own = out.slice(start, block->p_filesz);
-      for (const InputBytes& part : LiveBytes(member, FileBackedRange(*block)))
+      for (const InputBytes& part :
+           LiveBytes(member, FileBackedRange(*block), member.dynamic().extents))
         llvm::copy(part.bytes, &own[part.offset]);
       WriteKnownWords(image, member, memory.begin + start, own);
     }
@@ -86,7 +94,8 @@ class TlsImage final : public Chunk {
 }  // namespace
 
 void AddMembers(const FrontPlan& plan, Chunks& chunks) {
-  for (const Piece& piece : plan.geometry.pieces) AddChunk<MemberChunk>(chunks, piece);
+  for (const Piece& piece : plan.geometry.pieces)
+    AddChunk<MemberChunk>(chunks, piece, plan.geometry.dead[piece.member->id]);
 }
 
 void AddTlsImage(const FrontPlan& plan, Chunks& chunks) {

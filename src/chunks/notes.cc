@@ -2,6 +2,8 @@
 // bytes, and each kind has a PT_NOTE of its own.
 #include "elf/notes.h"
 
+#include <set>
+
 #include "chunks/chunks.h"
 #include "image/properties.h"
 #include "manifest/manifest.h"
@@ -16,8 +18,21 @@ Buffer RootNotes(const ElfFile& root, uint64_t alignment) {
     const bool replaced = note.owner == kNoteOwner ||
                           (note.owner == "GNU" &&
                            (note.type == NT_GNU_BUILD_ID || note.type == NT_GNU_PROPERTY_TYPE_0));
-    if (!replaced && note.alignment == alignment)
+    if (!replaced && !IsPackagingNote(note) && note.alignment == alignment)
       AppendNote(notes, note.owner, note.type, note.contents, alignment);
+  }
+  return notes;
+}
+
+// The root's come first, since some tools read only one. Libraries of one package have the same.
+Buffer PackagingNotes(const Closure& closure, uint32_t type) {
+  Buffer notes;
+  std::set<std::string_view> seen;
+  for (const Library& member : closure.members()) {
+    for (const Note& note : ReadNotes(*member.file)) {
+      if (IsPackagingNote(note) && note.type == type && seen.insert(TextOf(note.contents)).second)
+        AppendNote(notes, note.owner, type, note.contents, 4);
+    }
   }
   return notes;
 }
@@ -44,6 +59,8 @@ void AddInterpreterAndNotes(const FrontPlan& plan, Chunks& chunks) {
   add_notes(section::kPropertyNote, MergedPropertyNote(plan.closure, plan.model), kWord);
   add_notes(section::kWideRootNotes, RootNotes(root, kWord), kWord);
   add_notes(section::kBuildId, BlankBuildId(), 4);
+  add_notes(section::kPackageNotes, PackagingNotes(plan.closure, kPackageNoteType), 4);
+  add_notes(section::kDlopenNotes, PackagingNotes(plan.closure, kDlopenNoteType), 4);
   add_notes(section::kRootNotes, RootNotes(root, 4), 4);
 }
 

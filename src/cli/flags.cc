@@ -48,10 +48,20 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"exclude-from-fini", "PREFIX", &A::exclude_from_fini, "leave out its destructors"},
       {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
       {"strip", "", &A::strip, "leave out what only debuggers need"},
+      {"gpu-arch", "LIST", &A::gpu_archs, "keep only the GPU code that these devices can use"},
+      {"no-execstack", "", &A::no_execstack, "do not ask for an executable stack"},
       {"no-member-names", "", &A::no_member_names, "do not tell glibc that the members' names mean the output"},
       {"stub-dir", "DIR", &A::stub_dir, "write stand-ins for members and plugins"},
       {"report", "FILE", &A::report, "describe the merge in FILE.json or FILE.csv"},
+      {"sbom", "FILE", &A::sbom, "write a bill of materials, in CycloneDX JSON"},
       {"depfile", "FILE", &A::depfile, "list the inputs for Make or Ninja"},
+    }},
+    {"Gates:", {
+      {"max-glibc", "VERSION", &A::max_glibc, "fail if the output needs a newer glibc"},
+      {"max-size", "SIZE", &A::max_size, "fail if it is larger, as in 500M"},
+      {"require-gpu-arch", "LIST", &A::require_gpu_archs, "fail if it lacks code for these devices"},
+      {"fatal-warnings", "", &A::fatal_warnings, ""},
+      {"no-warn", "NAME", &A::no_warn, "accept the warnings that show this name"},
     }},
     {"Other commands", {
       {"check-only", "", &A::check_only, "verify an existing OUTPUT against INPUT"},
@@ -61,7 +71,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"locate", "ADDRESS MERGED", &A::locate, "name the member, original address and symbol"},
     }},
     {"Running:", {
-      {"fatal-warnings", "", &A::fatal_warnings, ""},
+      
       {"verbose", "", &A::verbose, ""},
       {"time", "", &A::time, ""},
       {"threads", "N", &A::threads, ""},

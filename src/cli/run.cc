@@ -64,7 +64,7 @@ Error Execute(Program program, CommandLine line, Terminal& terminal,
   }
   switch (line.command) {
     case CommandLine::kList:
-      return Print(ListManifest(options.input_file));
+      return Print(RunList(options, terminal));
     case CommandLine::kLocate:
       if (options.input_file.empty()) return Fail("--locate needs a merged file after the address");
       return Print(Locate(line.argument, options.input_file));

@@ -95,7 +95,7 @@ int Terminal::Finish(Error error) {
   BeginPhase("total");
   StopProgress();
   for (const std::string& note : notes) Say("note:", kCyan, note);
-  for (const std::string& warning : warnings) Say("warning:", kMagenta, warning);
+  for (const Warning& warning : OpenWarnings()) Say("warning:", kMagenta, warning.Labelled());
   for (size_t i = 0; time_ && i < phases_.size(); ++i) {
     const bool total = i + 1 == phases_.size();
     const std::chrono::duration<double, std::milli> spent =

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "base/id.h"
+#include "base/warnings.h"
 #include "closure/renames.h"
 #include "closure/requester.h"
 #include "elf/elf_file.h"
@@ -21,9 +22,6 @@ constexpr LibraryId kNoLibrary;
 
 template <typename T>
 using ByLibrary = IdVector<LibraryId, T>;
-
-using Warnings = std::vector<std::string>;
-using Notes = std::vector<std::string>;  // worth saying, but nothing is likely to break
 
 // If the root is app/main, the entry $ORIGIN/private of app/lib/libtop.so is written
 // $ORIGIN/lib/private in the output.

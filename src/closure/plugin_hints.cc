@@ -175,22 +175,21 @@ class Suggestions {
     if (!plugins.empty()) openers_ += Detail("opens", member.name, " -> ", Join(plugins, ", "));
   }
 
-  void Tell(std::string_view headline, std::string_view alternative,
-            std::vector<std::string>& messages) const {
-    if (!flags_.empty())
-      messages.push_back(Cat(headline, openers_,
-                             Detail("hint", "merge them with ", Join(flags_, " "), alternative)));
+  bool empty() const { return flags_.empty(); }
+  std::string Message(std::string_view headline, std::string_view alternative) const {
+    return Cat(headline, openers_,
+               Detail("hint", "merge them with ", Join(flags_, " "), alternative));
   }
 
   void WarnOfStranded(Warnings& warnings) const {
     for (const auto& [plugin, outside] : stranded_) {
-      warnings.push_back(Cat(outside.name, " stays outside, and cannot use the merged plugin ",
-                             closure_[plugin].name,
-                             Detail("effect", "it loads a second copy, or fails to open"),
-                             Detail("hint",
-                                    "leave that plugin outside, or merge all that needs it, such "
-                                    "as with --add-plugin-dir ",
-                                    RealPath(outside.folder))));
+      Warn(warnings, Warning::kUnreachablePlugin,
+           Cat(outside.name, " stays outside, and cannot use the merged plugin ",
+               closure_[plugin].name, Detail("effect", "it loads a second copy, or fails to open"),
+               Detail("hint",
+                      "leave that plugin outside, or merge all that needs it, such "
+                      "as with --add-plugin-dir ",
+                      RealPath(outside.folder))));
     }
   }
 
@@ -214,11 +213,16 @@ void SuggestPlugins(const Options& options, const Closure& closure, Warnings& wa
     needed.Add(member, CompanionsOf(member));
     guessed.Add(member, NamesIn(member));
   }
-  needed.Tell("libraries that members need, and open with dlopen, stay outside",
-              ", or install them and accept each with -e", warnings);
+  if (!needed.empty()) {
+    Warn(warnings, Warning::kMissingPlugins,
+         needed.Message("libraries that members need, and open with dlopen, stay outside",
+                        ", or install them and accept each with -e"));
+  }
   guessed.WarnOfStranded(warnings);
-  guessed.Tell("libraries that members seem to open with dlopen stay outside",
-               ", if they cannot be installed", notes);
+  if (!guessed.empty()) {
+    notes.push_back(guessed.Message("libraries that members seem to open with dlopen stay outside",
+                                    ", if they cannot be installed"));
+  }
 }
 
 }  // namespace sold

@@ -35,4 +35,7 @@ struct Place {
   std::string Describe() const;
 };
 
+// If `entry` begins with $ORIGIN, what follows that.
+std::optional<std::string_view> AfterOrigin(std::string_view entry);
+
 }  // namespace sold

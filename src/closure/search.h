@@ -71,7 +71,4 @@ class LibrarySearch {
   llvm::StringMap<std::string> cache_;
 };
 
-// If `entry` begins with $ORIGIN, what follows that.
-std::optional<std::string_view> AfterOrigin(std::string_view entry);
-
 }  // namespace sold

@@ -79,11 +79,11 @@ void WarnOfContestedNeeds(const Closure& closure, Warnings& warnings) {
       if (!own.file || own.file->inode() == need->file->mapping().inode() ||
           own.file->bytes() == need->file->bytes())
         continue;
-      warnings.push_back(Cat(member.path, " will get another ", name,
-                             " than its own, even if it is opened first",
-                             Detail("its own", own.path), Detail("merged", need->path),
-                             Detail("hint", "keep that library outside with -e ", name,
-                                    ", or merge only one of the plugins")));
+      Warn(warnings, Warning::kPluginNamesakes,
+           Cat(member.path, " will get another ", name, " than its own, even if it is opened first",
+               Detail("its own", own.path), Detail("merged", need->path),
+               Detail("hint", "keep that library outside with -e ", name,
+                      ", or merge only one of the plugins")));
     }
   }
 }
@@ -94,7 +94,7 @@ void WarnOfIdleFlags(const Options& options, const Closure& closure, Warnings& w
     for (const std::string& value : values) {
       if (llvm::none_of(closure.libraries,
                         [&](const Library& library) { return matches(library, value); })) {
-        warnings.push_back(Cat(flag, " ", value, " matches no ", among));
+        Warn(warnings, Warning::kIdleFlag, Cat(flag, " ", value, " matches no ", among));
       }
     }
   };
@@ -130,14 +130,15 @@ void WarnOfKeptLibrary(const Options& options, const Library& library, Warnings&
   if (StartsWithAny(library.name, options.exclude_so)) return;
   if (StartsWithAny(library.name, options.include_so) ||
       StartsWithAny(library.name, options.only_so)) {
-    warnings.push_back(Cat(library.name, " is kept although a flag asks to merge it: it is ",
-                           library.kept_because));
+    Warn(warnings, Warning::kIdleFlag,
+         Cat(library.name, " is kept although a flag asks to merge it: it is ",
+             library.kept_because));
   } else if (!library.file && options.only_so.empty()) {
-    warnings.push_back(
-        Cat(library.name, " was not found; it stays a dependency",
-            Detail("needed by", library.loader()->Ancestry()),
-            Detail("assumed", "that it shares no symbol and no library with the members"),
-            Detail("hint", "add its folder with -L, or accept this with -e ", library.name)));
+    Warn(warnings, Warning::kMissingLibrary,
+         Cat(library.name, " was not found; it stays a dependency",
+             Detail("needed by", library.loader()->Ancestry()),
+             Detail("assumed", "that it shares no symbol and no library with the members"),
+             Detail("hint", "add its folder with -L, or accept this with -e ", library.name)));
   }
 }
 
@@ -158,11 +159,11 @@ Expected<Closure> SelectClosure(const Options& options, Renames renames, Warning
   WarnOfIdleFlags(options, closure, warnings);
   WarnOfContestedNeeds(closure, warnings);
   for (const std::string& entry : closure.search->unknowable_entries()) {
-    warnings.push_back(
-        Cat("LD_LIBRARY_PATH has ", entry, ", which was not searched",
-            Detail("cause", "$ORIGIN there is the folder of whichever program loads ",
-                   closure.root().name),
-            Detail("hint", "give the folder with -L, and take the entry out")));
+    Warn(warnings, Warning::kUnsearchedFolder,
+         Cat("LD_LIBRARY_PATH has ", entry, ", which was not searched",
+             Detail("cause", "$ORIGIN there is the folder of whichever program loads ",
+                    closure.root().name),
+             Detail("hint", "give the folder with -L, and take the entry out")));
   }
   for (const Library& library : closure.libraries) {
     if (!library.is_member()) WarnOfKeptLibrary(options, library, warnings);

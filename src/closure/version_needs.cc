@@ -49,8 +49,8 @@ Error CheckNeededVersions(const Closure& closure, Warnings& warnings) {
       return Fail(message,
                   Detail("hint", "build the inputs against this sysroot, or give a newer one"));
     }
-    warnings.push_back(message +
-                       Detail("effect", "the output loads only where ", source.name, " is newer"));
+    Warn(warnings, Warning::kMissingVersion,
+         message + Detail("effect", "the output loads only where ", source.name, " is newer"));
   }
   return Ok();
 }

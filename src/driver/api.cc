@@ -6,7 +6,8 @@ namespace {
 Result Conclude(Expected<Outcome> outcome, Session& session) {
   Result result;
   if (!outcome) result.error = llvm::toString(outcome.takeError());
-  result.warnings = std::move(session.warnings);
+  for (const Warning& warning : session.OpenWarnings())
+    result.warnings.push_back(warning.Labelled());
   return result;
 }
 

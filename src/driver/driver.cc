@@ -6,19 +6,34 @@
 #include "closure/name_lists.h"
 #include "closure/selection.h"
 #include "closure/version_needs.h"
+#include "driver/gates.h"
 #include "driver/side_files.h"
 #include "output/attributes.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
 #include "report/explain.h"
+#include "report/inspect.h"
 
 namespace sold {
 namespace {
 
+// A mistake in these would otherwise show only after all the work.
+Error CheckFlags(const Options& options, Session& session) {
+  RETURN_IF_ERROR(CheckReportName(options));
+  RETURN_IF_ERROR(Gates::From(options).takeError());
+  session.accepted = Split(Join(options.no_warn, ","), ",");
+  for (const std::string& name : session.accepted) {
+    if (!llvm::is_contained(WarningNames(), name))
+      return Fail("--no-warn: no warning is named '", name, "'",
+                  Detail("names", Join(WarningNames(), ", ")));
+  }
+  return Ok();
+}
+
 Expected<Closure> Load(const Options& options, Session& session) {
   session.BeginPhase("load");
   if (options.input_file.empty()) return Fail("no input file", Detail("hint", "give one with -i"));
-  RETURN_IF_ERROR(CheckReportName(options));
+  RETURN_IF_ERROR(CheckFlags(options, session));
   session.inputs = {};
   session.inputs.Add(options.export_list, "the export list");
   session.inputs.Add(options.rename_mapping_file, "the rename file");
@@ -42,9 +57,10 @@ Error RequireOutput(const Options& options) {
 }
 
 Error StopAtWarnings(const Options& options, const Session& session) {
-  if (!options.fatal_warnings || session.warnings.empty()) return Ok();
-  return Fail("stopping at ", Count(session.warnings.size(), "warning", "warnings"),
-              ", as --fatal-warnings asks");
+  const size_t count = session.OpenWarnings().size();
+  if (!options.fatal_warnings || count == 0) return Ok();
+  return Fail("stopping at ", Count(count, "warning", "warnings"), ", as --fatal-warnings asks",
+              Detail("hint", "to accept one kind, give its name to --no-warn"));
 }
 
 Outcome Summarize(const Closure& closure, uint64_t size, bool verified) {
@@ -117,22 +133,32 @@ Expected<Outcome> Prepare(const Options& options, const Closure& closure,
   session.BeginPhase("install");
   const Outcome outcome = Summarize(closure, out->Size(), options.check_output);
   RETURN_IF_ERROR(AddDepfile(options, closure, installation));
-  if (!options.report.empty()) {
+  ASSIGN_OR_RETURN(const Gates gates, Gates::From(options));
+  if (!options.report.empty() || gates.any()) {
     ASSIGN_OR_RETURN(const MergeReport report,
                      ReportOn(options, closure, out->temporary_path(), outcome.verified, session));
+    RETURN_IF_ERROR(gates.Check(closure, report));
     RETURN_IF_ERROR(AddReport(options, report, installation));
   }
+  RETURN_IF_ERROR(AddSbom(options, closure, workers, installation));
   installation.stand_in_folder = options.stub_dir;
   installation.stand_ins = std::move(intent.stand_ins);
   installation.files.push_back(std::move(out));
   return outcome;
 }
 
-// For the commands that write nothing but a report.
-Error InstallReport(const Options& options, const MergeReport& report, const Session& session) {
+// For the commands that write no merged file.
+Error PassGatesAndDescribe(const Options& options, const Closure& closure,
+                           const MergeReport& report, Workers& workers, const Session& session) {
+  ASSIGN_OR_RETURN(const Gates gates, Gates::From(options));
+  RETURN_IF_ERROR(gates.Check(closure, report));
+  Options descriptions;
+  descriptions.report = options.report;
+  descriptions.sbom = options.sbom;
+  RETURN_IF_ERROR(CheckDestinations(descriptions, {}, session.inputs));
   Installation installation;
-  RETURN_IF_ERROR(session.inputs.CheckMayWrite(options.report));
   RETURN_IF_ERROR(AddReport(options, report, installation));
+  RETURN_IF_ERROR(AddSbom(options, closure, workers, installation));
   return Install(installation);
 }
 
@@ -154,7 +180,7 @@ Expected<Outcome> RunCheck(const Options& options, Session& session, std::string
     return Fail("no input file", Detail("hint", "give the original with -i"));
   }
   RETURN_IF_ERROR(RequireOutput(options));
-  RETURN_IF_ERROR(CheckReportName(options));
+  RETURN_IF_ERROR(CheckFlags(options, session));
   session.BeginPhase("verify");
   session.inputs = {};
   session.inputs.Add(options.output_file, "the merged file");
@@ -169,7 +195,7 @@ Expected<Outcome> RunCheck(const Options& options, Session& session, std::string
   ASSIGN_OR_RETURN(const MergeReport report,
                    ReportOn(options, closure, options.output_file, true, session));
   if (json != nullptr) *json = FormatJson(report);
-  RETURN_IF_ERROR(InstallReport(options, report, session));
+  RETURN_IF_ERROR(PassGatesAndDescribe(options, closure, report, workers, session));
   return Summarize(closure, report.output_size, true);
 }
 
@@ -185,8 +211,25 @@ Expected<std::string> RunDryRun(const Options& options, Session& session) {
   RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
   RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));
-  RETURN_IF_ERROR(InstallReport(options, report, session));
+  RETURN_IF_ERROR(PassGatesAndDescribe(options, closure, report, workers, session));
   return FormatTree(report);
+}
+
+Expected<std::string> RunList(const Options& options, Session& session) {
+  RETURN_IF_ERROR(CheckFlags(options, session));
+  ASSIGN_OR_RETURN(const Gates gates, Gates::From(options));
+  if (gates.any() || !options.sbom.empty())
+    return Fail("the gates and --sbom need the inputs, which --list does not read",
+                Detail("hint", "use --check-only"));
+  ASSIGN_OR_RETURN(std::string list, ListManifest(options.input_file));
+  if (options.report.empty()) return list;
+  session.inputs.Add(options.input_file, "the merged file");
+  RETURN_IF_ERROR(session.inputs.CheckMayWrite(options.report));
+  ASSIGN_OR_RETURN(const MergeReport report, ReportFromManifest(options.input_file));
+  Installation installation;
+  RETURN_IF_ERROR(AddReport(options, report, installation));
+  RETURN_IF_ERROR(Install(installation));
+  return list;
 }
 
 Expected<std::string> RunExplain(const Options& options, const std::string& symbol,

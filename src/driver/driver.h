@@ -19,6 +19,7 @@ Expected<Outcome> RunMerge(const Options& options, Session& session);
 Expected<Outcome> RunCheck(const Options& options, Session& session, std::string* json = nullptr);
 // These return what to print.
 Expected<std::string> RunDryRun(const Options& options, Session& session);
+Expected<std::string> RunList(const Options& options, Session& session);
 Expected<std::string> RunExplain(const Options& options, const std::string& symbol,
                                  Session& session);
 

@@ -19,9 +19,18 @@ class Session {
   // For --verbose.
   virtual void Trace(const std::string& /*line*/) {}
 
+  // Those that --no-warn does not accept.
+  Warnings OpenWarnings() const {
+    Warnings open = warnings;
+    llvm::erase_if(open,
+                   [&](const Warning& one) { return llvm::is_contained(accepted, one.name()); });
+    return open;
+  }
+
   InputFiles inputs;
-  std::vector<std::string> warnings;
-  std::vector<std::string> notes;  // worth saying, but nothing is wrong
+  std::vector<std::string> accepted;
+  Warnings warnings;
+  Notes notes;
 };
 
 }  // namespace sold

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "base/path.h"
+#include "closure/search.h"
 #include "report/depfile.h"
+#include "report/sbom.h"
 
 namespace sold {
 namespace {
@@ -31,6 +33,15 @@ Error AddReport(const Options& options, const MergeReport& report, Installation&
   return AddText(options.report, csv ? FormatCsv(report) : FormatJson(report), installation);
 }
 
+Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
+              Installation& installation) {
+  if (options.sbom.empty()) return Ok();
+  const std::string name =
+      FileName(options.output_file.empty() ? options.input_file : options.output_file);
+  return AddText(options.sbom, FormatSbom(closure, name, SysrootOf(options), workers),
+                 installation);
+}
+
 Error AddDepfile(const Options& options, const Closure& closure, Installation& installation) {
   if (options.depfile.empty()) return Ok();
   ASSIGN_OR_RETURN(const std::string rules, FormatDepfile(closure, options));
@@ -50,7 +61,8 @@ Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
     return taken.insert(RealEntry(path)).second ? Ok()
                                                 : Fail(path, ": is given for two different files");
   };
-  for (const std::string* path : {&options.output_file, &options.report, &options.depfile}) {
+  for (const std::string* path :
+       {&options.output_file, &options.report, &options.depfile, &options.sbom}) {
     if (path->empty()) continue;
     RETURN_IF_ERROR(take(*path));
     RETURN_IF_ERROR(inputs.CheckMayWrite(*path, /*may_be_root=*/path == &options.output_file));
@@ -71,7 +83,7 @@ Expected<MergeReport> ReportOn(const Options& options, const Closure& closure,
   ASSIGN_OR_RETURN(MergeReport report, BuildReport(closure, file.get()));
   report.output = options.output_file;
   report.verified = verified;
-  report.warnings = session.warnings;
+  report.warnings = session.OpenWarnings();
   return report;
 }
 

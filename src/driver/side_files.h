@@ -1,6 +1,8 @@
-// The report and the depfile, and the rules for all the names that a command writes to.
+// The report, the bill of materials and the depfile, and the rules for all the names that a command
+// writes to.
 #pragma once
 
+#include "base/workers.h"
 #include "driver/session.h"
 #include "output/installation.h"
 #include "report/report.h"
@@ -10,6 +12,8 @@ namespace sold {
 
 // These do nothing unless the options ask for the file.
 Error AddReport(const Options& options, const MergeReport& report, Installation& installation);
+Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
+              Installation& installation);
 Error AddDepfile(const Options& options, const Closure& closure, Installation& installation);
 
 Error CheckReportName(const Options& options);

@@ -15,6 +15,17 @@ struct Note {
   Range extent;  // header and padding included
 };
 
+// Notes for packaging tools, which hold JSON: the package that a file is from, and what it may
+// open.
+constexpr std::string_view kPackagingOwner = "FDO";
+constexpr uint32_t kPackageNoteType = 0xcafe1a7e;
+constexpr uint32_t kDlopenNoteType = 0x407c0c0a;
+
+inline bool IsPackagingNote(const Note& note) {
+  return note.owner == kPackagingOwner &&
+         (note.type == kPackageNoteType || note.type == kDlopenNoteType);
+}
+
 // The notes in the file's segments. A damaged note ends its segment, as it does for the loader.
 std::vector<Note> ReadNotes(const ElfFile& file);
 std::optional<Note> FindNote(const ElfFile& file, std::string_view owner, uint32_t type);

@@ -26,10 +26,11 @@ uint64_t SectionFlags(uint32_t permissions) {
          ((permissions & PF_X) != 0 ? uint64_t{SHF_EXECINSTR} : 0);
 }
 
-std::vector<InputSection> SectionsThatKeepTheirNames(const ElfFile& file) {
+std::vector<InputSection> SectionsThatKeepTheirNames(const ElfFile& file, bool gathers_gpu_code) {
   std::vector<InputSection> sections = ReadSections(file);
-  llvm::erase_if(sections, [](const InputSection& section) {
-    return !section.occupies_memory() || IsLinkersOwn(section);
+  llvm::erase_if(sections, [&](const InputSection& section) {
+    return !section.occupies_memory() || IsLinkersOwn(section) ||
+           (gathers_gpu_code && GpuSectionNamed(section.name) != nullptr);
   });
   llvm::stable_sort(sections, [](const auto& a, const auto& b) { return a.range() < b.range(); });
   return sections;

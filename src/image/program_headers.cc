@@ -3,24 +3,25 @@
 namespace sold {
 namespace {
 
-// A header that covers the sections from `first` to `last`, and is left out if they are all empty.
+// A header that covers neighbouring sections, and is left out if they are all empty.
 struct Cover {
   uint32_t type;
   uint32_t flags;
-  const char* first;
-  const char* last;
+  std::array<const char*, 4> sections;  // in their order, and then nulls
 };
 
 constexpr Cover kCovers[] = {
-    {PT_DYNAMIC, PF_R | PF_W, section::kDynamic, section::kDynamic},
-    {PT_NOTE, PF_R, section::kPropertyNote, section::kWideRootNotes},
-    {PT_NOTE, PF_R, section::kBuildId, section::kRootNotes},
-    {PT_NOTE, PF_R, section::kManifest, section::kManifest},
-    {PT_TLS, PF_R, section::kTlsImage, section::kTlsZeros},
-    {PT_GNU_PROPERTY, PF_R, section::kPropertyNote, section::kPropertyNote},
-    {PT_GNU_EH_FRAME, PF_R, section::kUnwindIndex, section::kUnwindIndex},
+    {PT_DYNAMIC, PF_R | PF_W, {section::kDynamic}},
+    {PT_NOTE, PF_R, {section::kPropertyNote, section::kWideRootNotes}},
+    {PT_NOTE,
+     PF_R,
+     {section::kBuildId, section::kPackageNotes, section::kDlopenNotes, section::kRootNotes}},
+    {PT_NOTE, PF_R, {section::kManifest}},
+    {PT_TLS, PF_R, {section::kTlsImage, section::kTlsZeros}},
+    {PT_GNU_PROPERTY, PF_R, {section::kPropertyNote}},
+    {PT_GNU_EH_FRAME, PF_R, {section::kUnwindIndex}},
 };
-constexpr Cover kInterpreter = {PT_INTERP, PF_R, section::kInterpreter, section::kInterpreter};
+constexpr Cover kInterpreter = {PT_INTERP, PF_R, {section::kInterpreter}};
 constexpr uint32_t kMadeByHand[] = {PT_PHDR, PT_INTERP, PT_GNU_STACK, PT_GNU_RELRO};
 constexpr Region kOwnSegments[] = {Region::kHead, Region::kRelro, Region::kStubs, Region::kTables};
 
@@ -31,11 +32,14 @@ Phdr MakeHeader(uint32_t type, uint32_t flags, OutputRange memory, FileOffset of
 }
 
 void AddCover(const Cover& cover, const SectionTable& sections, std::vector<Phdr>& headers) {
-  const Shdr* first = sections.Find(cover.first);
-  const Shdr* last = sections.Find(cover.last);
-  if (first == nullptr && last == nullptr) return;
-  if (first == nullptr) first = last;
-  if (last == nullptr) last = first;
+  const Shdr* first = nullptr;
+  const Shdr* last = nullptr;
+  for (const char* name : cover.sections) {
+    const Shdr* section = name != nullptr ? sections.Find(name) : nullptr;
+    if (first == nullptr) first = section;
+    if (section != nullptr) last = section;
+  }
+  if (first == nullptr) return;
   const uint64_t size = last->sh_addr + last->sh_size - first->sh_addr;
   const uint64_t stored = last->sh_type == SHT_NOBITS ? size - last->sh_size : size;
   headers.push_back({cover.type, cover.flags, first->sh_offset, first->sh_addr, first->sh_addr,
@@ -57,7 +61,8 @@ Phdr StackHeader(const Plan& plan) {
   Phdr stack = MakeHeader(PT_GNU_STACK, PF_R | PF_W, {}, {}, kStackAlignment);
   for (const Library& member : plan.closure.members()) {
     if (!member.loaded_at_start()) continue;
-    if (plan.closure.target->WantsExecutableStack(*member.file)) stack.p_flags |= PF_X;
+    if (plan.closure.target->WantsExecutableStack(*member.file) && !plan.options.no_execstack)
+      stack.p_flags |= PF_X;
     // musl makes the largest size among the files that it loads at start the default for threads.
     if (member.is_root() || plan.model.rules.reads_stack_size_of_libraries) {
       stack.p_memsz = std::max(stack.p_memsz, member.file->RangeOf(PT_GNU_STACK).size());

@@ -45,7 +45,7 @@ SectionTable::SectionTable(const Layout& layout, ArrayRef<Segment> segments,
       Range& indices = members_[member.id];
       if (indices.begin == 0) {
         indices.begin = headers_.size();
-        named = SectionsThatKeepTheirNames(*member.file);
+        named = SectionsThatKeepTheirNames(*member.file, layout.gpu.gathers);
       }
       for (const NamedSection& section : SectionsOfPiece(layout, segment, *chunk, named))
         Add(section.name, section.header);

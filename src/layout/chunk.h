@@ -59,6 +59,8 @@ constexpr const char* kInterpreter = ".interp";
 constexpr const char* kPropertyNote = ".note.gnu.property";
 constexpr const char* kWideRootNotes = ".note.root.wide";
 constexpr const char* kBuildId = ".note.gnu.build-id";
+constexpr const char* kPackageNotes = ".note.package";
+constexpr const char* kDlopenNotes = ".note.dlopen";
 constexpr const char* kRootNotes = ".note.root";
 constexpr const char* kRuntime = ".text";
 constexpr const char* kUnwindIndex = ".eh_frame_hdr";
@@ -76,13 +78,6 @@ constexpr const char* kDynamicSymbols = ".dynsym";
 constexpr const char* kManifest = ".note.sold";
 }  // namespace section
 
-// Bytes that come from an input as they are, and that the kernel can therefore copy.
-struct InputBytes {
-  uint64_t offset;  // in the chunk
-  Bytes bytes;
-  const MappedFile* file;
-};
-
 class Chunk {
  public:
   Chunk(Section section, Shape shape) : section(std::move(section)), shape(shape) {}
@@ -97,6 +92,9 @@ class Chunk {
   // are written in any order, and several at once.
   virtual void Write(const Image& image, MutableBytes out) const = 0;
   virtual std::vector<InputBytes> FromInputs() const { return {}; }
+
+  // Whether it is made of InputBytes. Unless it is writable, those are all that it needs.
+  virtual bool is_copied() const { return false; }
 
   // How the loader and the runtime find the chunk. These are not called for an empty one.
   virtual void AddDynamicEntries(std::vector<Dyn>& /*entries*/) const {}

@@ -34,25 +34,26 @@ uint64_t AlignmentOf(const ElfFile& file, uint64_t page) {
   return tls != nullptr ? std::max(alignment, tls->p_align) : alignment;
 }
 
-// The whole pages of a segment that hold only the member's old symbol, hash and relocation tables.
-std::vector<Range> DeadPages(const Library& member, const Phdr& load, uint64_t page) {
+// The whole pages of a segment that hold only dead bytes.
+std::vector<Range> DeadPages(ArrayRef<Range> dead, const Phdr& load, uint64_t page) {
   std::vector<Range> holes;
   if ((load.p_flags & PF_W) != 0) return holes;
-  for (const Range table : member.dynamic().extents) {
-    const Range hole = table.Within(FileBackedRange(load)).Inward(page);
+  for (const Range range : dead) {
+    const Range hole = range.Within(FileBackedRange(load)).Inward(page);
     if (!hole.empty() && hole.size() >= kSmallestGapWorthASegment) holes.push_back(hole);
   }
   return holes;
 }
 
-std::vector<Piece> CutIntoPieces(const Closure& closure, const Model& model, uint64_t page) {
+std::vector<Piece> CutIntoPieces(const Closure& closure, const Model& model,
+                                 const Geometry& geometry) {
   // Each cut takes a program header, and a program without spans has none to spare.
   const bool may_cut = model.has_host || model.may_have_spans();
   std::vector<Piece> pieces;
   for (const Library& member : closure.members()) {
     for (const Phdr& load : member.file->loads()) {
       const std::vector<Range> holes =
-          may_cut ? DeadPages(member, load, page) : std::vector<Range>();
+          may_cut ? DeadPages(geometry.dead[member.id], load, geometry.page) : std::vector<Range>();
       for (const Range part : Subtract(MemoryRange(load), holes)) {
         const uint64_t file_size = std::min(part.end, FileBackedRange(load).end) - part.begin;
         pieces.push_back({&member, &load, AsInput(part), file_size});
@@ -72,7 +73,15 @@ Expected<Geometry> MeasureMembers(const Closure& closure, const Model& model, Wo
     geometry.alignments[member.id] = AlignmentOf(*member.file, geometry.page);
     geometry.alignment = std::max(geometry.alignment, geometry.alignments[member.id]);
   }
-  geometry.pieces = CutIntoPieces(closure, model, geometry.page);
+  ASSIGN_OR_RETURN(geometry.gpu, PlanGpuCode(closure, model, workers));
+  geometry.dead.resize(closure.size());
+  for (const Library& member : closure.members()) {
+    const std::vector<Range>& tables = member.dynamic().extents;
+    const std::vector<Range>& vacated = geometry.gpu.members[member.id].vacated;
+    std::merge(tables.begin(), tables.end(), vacated.begin(), vacated.end(),
+               std::back_inserter(geometry.dead[member.id]));
+  }
+  geometry.pieces = CutIntoPieces(closure, model, geometry);
   ASSIGN_OR_RETURN(geometry.tls, PlanTls(closure, model));
 
   geometry.unwind.resize(closure.size());

@@ -4,12 +4,13 @@
 #include "base/address.h"
 #include "base/workers.h"
 #include "elf/unwind.h"
+#include "layout/gpu_code.h"
 #include "layout/tls.h"
 
 namespace sold {
 
 // A part of a member that goes into the output: one of its segments, or what is left of a segment
-// on one side of its dead tables.
+// on one side of its dead bytes.
 struct Piece {
   const Library* member;
   const Phdr* load;
@@ -21,6 +22,9 @@ struct Geometry {
   uint64_t page = 0;       // the largest page size that all members load with
   uint64_t alignment = 0;  // the largest that any member asks for
   ByLibrary<uint64_t> alignments;
+  GpuCodePlan gpu;
+  // What nothing reads any more: old dynamic tables, and GPU code that has moved. Sorted.
+  ByLibrary<std::vector<Range>> dead;
   std::vector<Piece> pieces;
   TlsLayout tls;
   ByLibrary<UnwindIndex> unwind;

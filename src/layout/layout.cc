@@ -30,6 +30,7 @@ class FrontPlanner {
     layout_.runtime_bias = Bias(InputAddress(0), Named(section::kRuntime).memory.begin);
 
     PlaceMembers();
+    PlaceGpuCode();
     RETURN_IF_ERROR(CheckReach());
     placer_.EndMembers(model_, model_.most_program_headers - layout_.front.other_headers);
     RETURN_IF_ERROR(CheckHeaderCount());
@@ -104,6 +105,15 @@ class FrontPlanner {
       placer_.SkipTo(layout_.ExtentOf(member).end);
     }
     if (index != nullptr) place_index();
+  }
+
+  // Nothing refers to it by distance, so it goes last, where it takes none of the index's reach.
+  void PlaceGpuCode() {
+    for (size_t i = 0; i < kGpuSectionCount; ++i) {
+      if (layout_.gpu.sizes[i] == 0) continue;
+      layout_.gpu_sections[i] = placer_.next_member();
+      placer_.PlaceAmongMembers(Named(kGpuSectionKinds[i].name), layout_.gpu_sections[i]);
+    }
   }
 
   Error CheckReach() const {

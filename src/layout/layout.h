@@ -25,6 +25,7 @@ struct Layout : Geometry {
   Bytes runtime;
   Bias runtime_bias;
   OutputAddress tls_image;
+  std::array<OutputAddress, kGpuSectionCount> gpu_sections;
 
   OutputAddress Move(LibraryId member, InputAddress address) const {
     return biases[member].Move(address);
@@ -35,6 +36,10 @@ struct Layout : Geometry {
   }
   OutputAddress Mark(SoldMark mark) const {
     return runtime_bias.Move(InputAddress(MarkOffset(runtime, mark)));
+  }
+  OutputRange GpuShareOf(LibraryId member, size_t section) const {
+    const GpuShare& share = gpu.members[member].shares[section];
+    return OutputRange::Sized(gpu_sections[section] + share.offset, share.size);
   }
   OutputRange TlsImage() const { return OutputRange::Sized(tls_image, tls.image_size); }
 

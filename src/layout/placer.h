@@ -1,6 +1,6 @@
 // The one pass that gives each chunk its address and its file offset, and makes the segments.
 //
-//   head | members, with the unwind index among them | relro, data | stubs | tables | not loaded
+//   head | members, the unwind index, GPU code | relro, data | stubs | tables | not loaded
 //
 // It goes through the chunks once, in this order, and pauses once. Up to the TLS image, which
 // starts the relro region, no size depends on symbols. That much is the front. It is placed first,

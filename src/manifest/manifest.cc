@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/xxhash.h>
 
+#include "base/json.h"
 #include "elf/notes.h"
 
 namespace sold {
@@ -13,6 +13,20 @@ namespace {
 namespace json = llvm::json;
 
 // The stored fields of each record, listed once for both directions.
+template <typename Io, typename Code>
+void GpuCodeFields(Io& io, Code& code) {
+  io("section", code.section);
+  io("begin", code.addresses.begin);
+  io("end", code.addresses.end);
+}
+
+template <typename Io, typename Inner>
+void InnerMemberFields(Io& io, Inner& inner) {
+  io("name", inner.name);
+  io("build_id", inner.build_id);
+  io("size", inner.size);
+}
+
 template <typename Io, typename Member>
 void MemberFields(Io& io, Member& member) {
   io("name", member.name);
@@ -31,6 +45,8 @@ void MemberFields(Io& io, Member& member) {
   io("loader_names", member.loader_names);
   io("home", member.home);
   io("run_path", member.run_path);
+  io("gpu_code", member.gpu_code);
+  io("holds", member.holds);
 }
 
 template <typename Io, typename Options>
@@ -50,6 +66,8 @@ void OptionFields(Io& io, Options& options) {
   io("fixed_address", options.fixed_address);
   if (io.format() == 1) return;
   io("no_member_names", options.no_member_names);
+  io("no_execstack", options.no_execstack);
+  io("gpu_arch", options.gpu_archs);
 }
 
 template <typename Io, typename Whole>
@@ -108,6 +126,12 @@ class Writer {
   void Write(const ManifestMember& value) {
     out_.object([&] { MemberFields(*this, value); });
   }
+  void Write(const ManifestGpuCode& value) {
+    out_.object([&] { GpuCodeFields(*this, value); });
+  }
+  void Write(const InnerMember& value) {
+    out_.object([&] { InnerMemberFields(*this, value); });
+  }
   void Write(const ManifestOptions& value) {
     out_.object([&] { OptionFields(*this, value); });
   }
@@ -157,6 +181,16 @@ class Reader {
     MemberFields(inner, value);
     return true;
   }
+  bool Read(const json::Value& stored, ManifestGpuCode& value) {
+    Reader inner(stored, format_, bad_field_);
+    GpuCodeFields(inner, value);
+    return true;
+  }
+  bool Read(const json::Value& stored, InnerMember& value) {
+    Reader inner(stored, format_, bad_field_);
+    InnerMemberFields(inner, value);
+    return true;
+  }
   bool Read(const json::Value& stored, ManifestOptions& value) {
     Reader inner(stored, format_, bad_field_);
     OptionFields(inner, value);
@@ -175,25 +209,6 @@ class Reader {
   std::string& bad_field_;
 };
 
-// The parser recurses.
-bool NestsTooDeeply(std::string_view text) {
-  constexpr int kDeepest = 32;
-  int depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.size() && depth <= kDeepest; ++i) {
-    if (text[i] == '\\') {
-      ++i;
-    } else if (text[i] == '"') {
-      quoted = !quoted;
-    } else if (!quoted && (text[i] == '[' || text[i] == '{')) {
-      ++depth;
-    } else if (!quoted && (text[i] == ']' || text[i] == '}')) {
-      --depth;
-    }
-  }
-  return depth > kDeepest;
-}
-
 }  // namespace
 
 std::string SerializeManifest(const Manifest& manifest) {
@@ -209,8 +224,7 @@ std::string SerializeManifest(const Manifest& manifest) {
 }
 
 Expected<Manifest> ParseManifest(std::string_view text) {
-  if (NestsTooDeeply(text)) return Fail("the manifest is damaged: it nests too deeply");
-  auto parsed = json::parse(text);
+  auto parsed = ParseJson(text);
   if (!parsed) return Fail("the manifest is damaged: ", llvm::toString(parsed.takeError()));
   std::string bad_field;
   Manifest manifest;
@@ -254,6 +268,20 @@ std::vector<std::string> InnerLoaderNames(const ElfFile& file) {
   for (const ManifestMember& member : manifest->members)
     llvm::append_range(names, member.loader_names);
   return names;
+}
+
+std::vector<InnerMember> InnerMembers(const ElfFile& file) {
+  std::vector<InnerMember> all;
+  Expected<Manifest> manifest = ReadManifest(file);
+  if (!manifest) {
+    llvm::consumeError(manifest.takeError());
+    return all;
+  }
+  for (const ManifestMember& member : manifest->members) {
+    all.push_back({member.name, member.build_id, member.size});
+    llvm::append_range(all, member.holds);
+  }
+  return all;
 }
 
 std::string DigestOf(const ElfFile& file) {

@@ -14,6 +14,27 @@ constexpr uint32_t kManifestNoteType = 0x444c4f53;  // "SOLD"
 constexpr uint32_t kStubNoteType = 0x42555453;      // "STUB"
 constexpr uint64_t kNewestFormat = 2;
 
+// Where some of a member's GPU code is after --gpu-arch.
+struct ManifestGpuCode {
+  std::string section;  // that it had in the member
+  Range addresses;      // in the output
+
+  bool operator==(const ManifestGpuCode& other) const {
+    return section == other.section && addresses == other.addresses;
+  }
+};
+
+// A member of an input that is itself merged.
+struct InnerMember {
+  std::string name;
+  std::string build_id;
+  uint64_t size = 0;
+
+  bool operator==(const InnerMember& other) const {
+    return name == other.name && build_id == other.build_id && size == other.size;
+  }
+};
+
 struct ManifestMember {
   std::string name;
   std::string build_id;
@@ -30,6 +51,8 @@ struct ManifestMember {
   std::vector<std::string> loader_names;  // that the loader is told mean the merged file
   std::string home;                       // see runtime/homes.c
   std::string run_path;                   // that its dlopen searches
+  std::vector<ManifestGpuCode> gpu_code;
+  std::vector<InnerMember> holds;
 };
 
 struct ManifestOptions {
@@ -46,7 +69,10 @@ struct ManifestOptions {
   bool runpath_edited = false;
   bool bind_functions = false;
   bool fixed_address = false;
-  bool no_member_names = false;  // from format 2 on
+  // From format 2 on.
+  bool no_member_names = false;
+  bool no_execstack = false;
+  std::vector<std::string> gpu_archs;  // as GpuDevices spells them
 };
 
 struct Manifest {
@@ -70,6 +96,9 @@ bool IsMerged(const ElfFile& file);
 Expected<Manifest> ReadManifest(const ElfFile& file);
 // All the members' loader_names; empty for a file that is not merged.
 std::vector<std::string> InnerLoaderNames(const ElfFile& file);
+
+// Its members, the root included, and theirs in turn; empty for a file that is not merged.
+std::vector<InnerMember> InnerMembers(const ElfFile& file);
 
 // xxHash64, in hexadecimal.
 std::string Digest(Bytes bytes);

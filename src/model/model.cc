@@ -40,6 +40,8 @@ Expected<Model> DecideModel(const Closure& closure, const Options& options) {
     model.way_to_stand_ins =
         WayFromOrigin(RealPath(options.stub_dir), RealPath(FolderOf(options.output_file)));
   }
+  if (!options.gpu_archs.empty())
+    RETURN_IF_ERROR(About("--gpu-arch", GpuDevices::Parse(options.gpu_archs).moveInto(model.gpus)));
   VLOG(1) << "the output is a " << (model.has_host ? "library" : "program")
           << (model.fixed_address ? " at a fixed address" : "") << ", relocated by the "
           << (model.relocator == Relocator::kRuntime ? "runtime" : "loader");

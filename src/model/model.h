@@ -10,6 +10,7 @@
 // early is an IFUNC relocation, which musl lacks.
 #pragma once
 
+#include "gpu/architecture.h"
 #include "model/loader_rules.h"
 #include "sold/sold.h"
 
@@ -29,7 +30,8 @@ struct Model {
   size_t most_program_headers = 0;
 
   std::string soname;
-  std::string way_to_stand_ins;  // a run path entry; empty without --stub-dir
+  std::string way_to_stand_ins;    // a run path entry; empty without --stub-dir
+  std::optional<GpuDevices> gpus;  // with --gpu-arch
 
   bool is_program() const { return !has_host; }
   bool may_have_spans() const { return relocator == Relocator::kRuntime; }

@@ -48,8 +48,9 @@ void CarryOverAttributes(const MappedFile& root, const OutputFile& out, Warnings
   if (in_place && !CopyOwner(root.path(), out.descriptor()))
     lost.emplace_back("the owner or group");
   if (lost.empty()) return;
-  warnings.push_back(Cat("the output lacks ", Join(lost, " and "), " of ", root.path(),
-                         Detail("hint", "merge first, and set that afterwards")));
+  Warn(warnings, Warning::kLostAttribute,
+       Cat("the output lacks ", Join(lost, " and "), " of ", root.path(),
+           Detail("hint", "merge first, and set that afterwards")));
 }
 
 }  // namespace sold

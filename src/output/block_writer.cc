@@ -19,7 +19,7 @@ int BlockWriter::DescriptorOf(const MappedFile& source) {
 }
 
 // The kernel copies the whole blocks, or shares them where the file system can.
-Error BlockWriter::Copy(uint64_t offset, Bytes bytes, const MappedFile& source) {
+Error BlockWriter::Copy(uint64_t offset, Bytes bytes, const MappedFile* source) {
   CHECK_GE(offset, pending_.end);
   const Bytes front = bytes.take_front(AlignUp(offset, kBlock) - offset);
   const Bytes blocks = bytes.slice(front.size(), AlignDown(bytes.size() - front.size(), kBlock));
@@ -28,7 +28,8 @@ Error BlockWriter::Copy(uint64_t offset, Bytes bytes, const MappedFile& source) 
   offset += front.size();
   if (!blocks.empty()) {
     RETURN_IF_ERROR(Flush());
-    RETURN_IF_ERROR(out_.Copy(offset, blocks, source, DescriptorOf(source)));
+    RETURN_IF_ERROR(source != nullptr ? out_.Copy(offset, blocks, *source, DescriptorOf(*source))
+                                      : out_.Write(offset, blocks));
   }
   return Gather(offset + blocks.size(), back);
 }

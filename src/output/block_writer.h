@@ -18,9 +18,9 @@ class BlockWriter {
   BlockWriter& operator=(const BlockWriter&) = delete;
   ~BlockWriter();
 
-  // `bytes` lie in `source`, and go after those of the call before. Zeros may be written between
-  // the two, so nothing else should be there until the last Flush.
-  Error Copy(uint64_t offset, Bytes bytes, const MappedFile& source);
+  // `bytes` lie in `source`, unless that is null, and go after those of the call before. Zeros may
+  // be written between the two, so nothing else should be there until the last Flush.
+  Error Copy(uint64_t offset, Bytes bytes, const MappedFile* source);
   Error Flush();
 
  private:

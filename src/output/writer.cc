@@ -19,7 +19,7 @@ FileRange PlaceInFile(const Chunk& chunk) {
 // cost as much as copying them, and the manifest identifies them anyway. The ELF header is left out
 // since it leads to the section headers, so that the id is the same with --strip.
 bool CountsForBuildId(const Chunk& chunk) {
-  return !chunk.shape.piece && chunk.shape.region != Region::kUnloaded &&
+  return !chunk.is_copied() && chunk.shape.region != Region::kUnloaded &&
          chunk.offset != FileOffset(0);
 }
 
@@ -69,7 +69,7 @@ Error CopyFromInputs(const Layout& layout, const OutputFile& out,
     for (const Chunk* chunk : segment.chunks) {
       for (const InputBytes& part : chunk->FromInputs()) {
         const uint64_t offset = (chunk->offset + part.offset).value();
-        RETURN_IF_ERROR(writer.Copy(offset, part.bytes, *part.file));
+        RETURN_IF_ERROR(writer.Copy(offset, part.bytes, part.file));
         progress(static_cast<double>(offset + part.bytes.size()) / end);
       }
     }
@@ -84,7 +84,7 @@ Error WriteChunks(const Image& image, const OutputFile& out, Workers::Task& copy
   const FileOffset tail = members.back().offset + members.back().file_size;
   RETURN_IF_ERROR(out.Reserve(tail.value(), image.file_end() - tail));
   for (const Chunk* chunk : image.chunks()) {
-    if (!chunk->shape.piece && chunk->offset < tail)
+    if (!chunk->is_copied() && chunk->offset < tail)
       RETURN_IF_ERROR(out.Reserve(chunk->offset.value(), chunk->file_size()));
   }
 
@@ -99,7 +99,7 @@ Error WriteChunks(const Image& image, const OutputFile& out, Workers::Task& copy
   RETURN_IF_ERROR(copying.Wait());
   // A member's code and constants are complete as they were copied.
   RETURN_IF_ERROR(writer.WriteThose(workers, [&](const Chunk& chunk) {
-    return !is_clear_of_copy(chunk) && (!chunk.shape.piece || (chunk.permissions() & PF_W) != 0);
+    return !is_clear_of_copy(chunk) && (!chunk.is_copied() || (chunk.permissions() & PF_W) != 0);
   }));
   return writer.WriteBuildId();
 }

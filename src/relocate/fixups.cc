@@ -62,6 +62,7 @@ class MemberRelocator {
     RETURN_IF_ERROR(RepeatInTlsImage(layout_, member_, runtime_adds_bias, result_));
     if (runtime_adds_bias) MakeFixupsOfUnalignedPointers();
     SortByPlace(result_.pointers);
+    RedirectGpuWrappers();
     SortByPlace(result_.constants);
     VLOG(1) << Printable(member_.name) << " has " << result_.pointers.size() << " pointers, "
             << result_.constants.size() << " constants and " << result_.fixups.size() << " fix-ups";
@@ -93,6 +94,24 @@ class MemberRelocator {
         RETURN_IF_ERROR(Add(rela, /*in_plt=*/false));
     }
     return Ok();
+  }
+
+  // A fixed-address program's wrappers hold their containers' addresses with no relocation.
+  void RedirectGpuWrappers() {
+    for (size_t section = 0; section < kGpuSectionCount; ++section) {
+      for (const GpuShare::Wrapper& wrapper :
+           layout_.gpu.members[member_.id].shares[section].wrappers) {
+        const OutputAddress place = bias_.Move(wrapper.pointer);
+        const OutputAddress target = layout_.GpuShareOf(member_.id, section).begin + wrapper.offset;
+        const auto pointer = llvm::partition_point(
+            result_.pointers, [&](const Pointer& one) { return one.place < place; });
+        if (pointer != result_.pointers.end() && pointer->place == place) {
+          pointer->target = target;
+        } else {
+          result_.constants.push_back({place, target.value(), kWord});
+        }
+      }
+    }
   }
 
   // The runtime's packed form has only whole words.

@@ -1,5 +1,5 @@
-#include <llvm/Support/JSON.h>
 
+#include "base/json.h"
 #include "report/report.h"
 
 namespace sold {
@@ -7,16 +7,14 @@ namespace {
 
 constexpr int kReportVersion = 1;
 
-const char* Status(const Library& library) { return library.is_member() ? "merged" : "kept"; }
+const char* Status(const LibraryReport& entry) { return entry.is_member ? "merged" : "kept"; }
 
 void PrintBranch(const MergeReport& report, const ByLibrary<std::vector<LibraryId>>& children,
                  LibraryId id, const std::string& indent, std::string& out) {
   const LibraryReport& entry = report.libraries[id];
-  const Library& library = *entry.library;
   const std::string where =
-      library.file ? Cat(library.path, " (", HumanSize(entry.size), ")") : "not found";
-  out +=
-      Printable(Cat(library.name, " => ", where, " ", Status(library), ": ", entry.reason)) + "\n";
+      entry.path ? Cat(*entry.path, " (", HumanSize(entry.size), ")") : "not found";
+  out += Printable(Cat(entry.name, " => ", where, " ", Status(entry), ": ", entry.reason)) + "\n";
   for (const LibraryId child : children[id]) {
     const bool last = child == children[id].back();
     out += indent + (last ? "`- " : "|- ");
@@ -24,38 +22,70 @@ void PrintBranch(const MergeReport& report, const ByLibrary<std::vector<LibraryI
   }
 }
 
-std::string Unicode(const std::string& text) {
-  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+// In the output, if there is one.
+std::map<std::string, size_t> ListedGpuObjects(const LibraryReport& entry) {
+  std::map<std::string, size_t> counts;
+  for (const auto& [name, amount] :
+       ByName(entry.gpu_after.value_or(entry.gpu_before.value_or(GpuCode())))) {
+    if (amount.linked_objects != 0) counts[name] = amount.linked_objects;
+  }
+  return counts;
 }
 
-void WriteLibrary(const MergeReport& report, const LibraryReport& entry,
-                  llvm::json::OStream& json) {
-  const Library& library = *entry.library;
+// The sums over these libraries.
+llvm::json::Object GpuArchitectures(ArrayRef<LibraryReport> entries) {
+  std::map<std::string, std::map<std::string, GpuAmount>> sums;  // by architecture, then by side
+  for (const LibraryReport& entry : entries) {
+    for (const auto& [name, amount] : ByName(entry.gpu_before.value_or(GpuCode()))) {
+      sums[name]["before"] += amount;
+      if (entry.gpu_after) sums[name].try_emplace("after");
+    }
+    for (const auto& [name, amount] : ByName(entry.gpu_after.value_or(GpuCode())))
+      sums[name]["after"] += amount;
+  }
+  llvm::json::Object architectures;
+  for (const auto& [name, sides] : sums) {
+    llvm::json::Object both;
+    for (const auto& [side, amount] : sides) {
+      both[side] = llvm::json::Object{{"objects", static_cast<int64_t>(amount.objects)},
+                                      {"bytes", static_cast<int64_t>(amount.bytes)}};
+    }
+    architectures[Unicode(name)] = std::move(both);
+  }
+  return architectures;
+}
+
+void WriteLibrary(const LibraryReport& entry, llvm::json::OStream& json) {
   const auto number = [&](const char* key, uint64_t value) {
     json.attribute(key, static_cast<int64_t>(value));
   };
-  json.attribute("name", Unicode(library.name));
-  json.attribute("path", library.file ? llvm::json::Value(Unicode(library.path)) : nullptr);
+  const auto names = [&](const char* key, const std::vector<std::string>& values) {
+    json.attributeArray(key, [&] {
+      for (const std::string& value : values) json.value(Unicode(value));
+    });
+  };
+  json.attribute("name", Unicode(entry.name));
+  json.attribute("path", entry.path ? llvm::json::Value(Unicode(*entry.path)) : nullptr);
   number("size", entry.size);
-  json.attribute("status", Status(library));
+  json.attribute("status", Status(entry));
   json.attribute("reason", Unicode(entry.reason));
-  json.attribute("plugin", !library.loaded_at_start());
-  json.attribute("build_id", entry.build_id);
-  json.attributeArray("needs", [&] {
-    for (const LibraryId need : library.needs)
-      json.value(Unicode(report.libraries[need].library->name));
-  });
-  if (!library.is_member()) return;
+  json.attribute("plugin", entry.is_plugin);
+  json.attribute("build_id", Unicode(entry.build_id));
+  names("needs", entry.needs);
+  if (!entry.within.empty()) json.attribute("within", Unicode(entry.within));
+  if (!entry.is_member || !entry.within.empty()) return;
   if (!entry.addresses.empty()) {
     number("address_begin", entry.addresses.begin);
     number("address_end", entry.addresses.end);
   }
-  number("symbols", entry.symbols);
-  number("relocations", entry.relocations);
+  if (entry.symbols) number("symbols", *entry.symbols);
+  if (entry.relocations) number("relocations", *entry.relocations);
+  if (!entry.holds.empty()) names("holds", entry.holds);
   json.attributeObject("gpu_code", [&] {
-    for (const auto& [architecture, count] : entry.gpu_code)
+    for (const auto& [architecture, count] : ListedGpuObjects(entry))
       number(Unicode(architecture).c_str(), count);
   });
+  json.attribute("gpu_architectures", GpuArchitectures(entry));
 }
 
 // A spreadsheet would run a cell that starts like a formula.
@@ -73,14 +103,14 @@ std::string FormatTree(const MergeReport& report) {
   ByLibrary<std::vector<LibraryId>> children(report.libraries.size());
   size_t merged = 0;
   uint64_t size = 0;
-  for (const LibraryReport& entry : report.libraries) {
-    if (!entry.library->is_root())
-      children[entry.library->loader()->id].push_back(entry.library->id);
-    merged += entry.library->is_member() ? 1 : 0;
-    size += entry.library->is_member() ? entry.size : 0;
+  for (const LibraryId id : report.libraries.ids()) {
+    const LibraryReport& entry = report.libraries[id];
+    if (entry.loader.has_value()) children[entry.loader].push_back(id);
+    merged += entry.is_member ? 1 : 0;
+    size += entry.is_member ? entry.size : 0;
   }
   std::string out;
-  PrintBranch(report, children, report.libraries.begin()->library->id, "", out);
+  PrintBranch(report, children, *report.libraries.ids().begin(), "", out);
   out += Cat("would merge ", Count(merged - 1, "library", "libraries"), ", keep ",
              report.libraries.size() - merged, ", ", HumanSize(size), " in all\n");
   std::vector<std::string> needs;
@@ -120,10 +150,15 @@ std::string FormatJson(const MergeReport& report) {
     });
     json.attributeArray("libraries", [&] {
       for (const LibraryReport& entry : report.libraries)
-        json.object([&] { WriteLibrary(report, entry, json); });
+        json.object([&] { WriteLibrary(entry, json); });
     });
+    json.attribute("gpu_architectures",
+                   GpuArchitectures({report.libraries.data(), report.libraries.size()}));
     json.attributeArray("warnings", [&] {
-      for (const std::string& warning : report.warnings) json.value(Unicode(warning));
+      for (const Warning& warning : report.warnings) json.value(Unicode(warning.message));
+    });
+    json.attributeArray("warning_names", [&] {
+      for (const Warning& warning : report.warnings) json.value(std::string(warning.name()));
     });
   });
   return text + "\n";
@@ -134,23 +169,23 @@ std::string FormatCsv(const MergeReport& report) {
       "name,path,size,status,reason,needed_by,build_id,address_begin,address_end,symbols,"
       "relocations,gpu_code\n";
   for (const LibraryReport& entry : report.libraries) {
-    const Library& library = *entry.library;
     std::vector<std::string> gpu_code;
-    for (const auto& [architecture, count] : entry.gpu_code)
+    for (const auto& [architecture, count] : ListedGpuObjects(entry))
       gpu_code.push_back(Cat(architecture, ":", count));
     const bool placed = !entry.addresses.empty();
-    std::vector<std::string> cells = {library.name,
-                                      library.path,
-                                      Cat(entry.size),
-                                      Status(library),
-                                      entry.reason,
-                                      library.is_root() ? "" : library.loader()->name,
-                                      entry.build_id,
-                                      placed ? Hex(entry.addresses.begin) : "",
-                                      placed ? Hex(entry.addresses.end) : "",
-                                      library.is_member() ? Cat(entry.symbols) : "",
-                                      library.is_member() ? Cat(entry.relocations) : "",
-                                      Join(gpu_code, " ")};
+    std::vector<std::string> cells = {
+        entry.name,
+        entry.path.value_or(""),
+        Cat(entry.size),
+        Status(entry),
+        entry.within.empty() ? entry.reason : "within " + entry.within,
+        entry.loader.has_value() ? report.libraries[entry.loader].name : "",
+        entry.build_id,
+        placed ? Hex(entry.addresses.begin) : "",
+        placed ? Hex(entry.addresses.end) : "",
+        entry.symbols ? Cat(*entry.symbols) : "",
+        entry.relocations ? Cat(*entry.relocations) : "",
+        Join(gpu_code, " ")};
     for (std::string& cell : cells) cell = Cell(cell);
     out += Join(cells, ",") + "\n";
   }

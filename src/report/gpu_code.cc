@@ -3,86 +3,61 @@
 namespace sold {
 namespace {
 
-struct FatbinHeader {
-  uint32_t magic;
-  uint16_t version, header_size;
-  uint64_t size;
-};
-
-struct FatbinEntry {
-  uint16_t kind, version;
-  uint32_t header_size;
-  uint64_t size;
-  uint32_t unused[3];
-  uint32_t architecture;
-  uint64_t name, flags;
-};
-
-// Each returns the size of the container that starts `bytes`.
-Expected<uint64_t> CountFatbin(Bytes bytes, GpuCode& counts) {
-  constexpr uint16_t kMachineCode = 2;
-  constexpr uint64_t kThisArchitectureOnly = 1 << 20;
-  constexpr uint64_t kThisFamilyOnly = 1 << 21;
-  ASSIGN_OR_RETURN(const auto header, ValueIn<FatbinHeader>(bytes, 0, "a fatbin"));
-  ASSIGN_OR_RETURN(Bytes rest,
-                   TableIn<uint8_t>(bytes, header.header_size, header.size, "a fatbin"));
-  while (!rest.empty()) {
-    ASSIGN_OR_RETURN(const auto entry, ValueIn<FatbinEntry>(rest, 0, "an entry"));
-    if (entry.header_size < sizeof entry ||
-        !Range{0, rest.size()}.Contains(entry.header_size, entry.size)) {
-      return Fail("a damaged entry");
+void CountGpuCode(const GpuSectionKind& kind, Bytes contents, GpuCode& code) {
+  const size_t linked = kind.name == std::string_view("__nv_relfatbin") ? 0 : 1;
+  const auto count = [&](uint64_t, const GpuContainer& container) {
+    for (const CodeObject& object : container.objects) {
+      if (object.architecture.form != GpuArchitecture::kHost)
+        code[object.architecture] += {1, object.bytes.size(), linked};
     }
-    const char* suffix = (entry.flags & kThisArchitectureOnly) != 0 ? "a"
-                         : (entry.flags & kThisFamilyOnly) != 0     ? "f"
-                                                                    : "";
-    ++counts[Cat(entry.kind == kMachineCode ? "sm_"
-                 : entry.kind == 1          ? "compute_"
-                                            : "lto_",
-                 entry.architecture, suffix)];
-    rest = rest.drop_front(entry.header_size + entry.size);
-  }
-  return header.header_size + header.size;
-}
-
-constexpr std::string_view kBundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
-
-Expected<uint64_t> CountBundle(Bytes bytes, GpuCode& counts) {
-  struct Entry {
-    uint64_t offset, size, name_size;
+    return Ok();
   };
-  ASSIGN_OR_RETURN(uint64_t left, ValueIn<uint64_t>(bytes, kBundleMagic.size(), "a bundle"));
-  uint64_t at = kBundleMagic.size() + sizeof left;
-  uint64_t end = at;
-  for (; left > 0; --left) {
-    ASSIGN_OR_RETURN(const auto entry, ValueIn<Entry>(bytes, at, "an entry"));
-    ASSIGN_OR_RETURN(const Bytes name,
-                     TableIn<uint8_t>(bytes, at + sizeof entry, entry.name_size, "a name"));
-    RETURN_IF_ERROR(TableIn<uint8_t>(bytes, entry.offset, entry.size, "an object").takeError());
-    at += sizeof entry + name.size();
-    end = std::max({end, at, entry.size == 0 ? 0 : entry.offset + entry.size});
-    // As in hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-
-    const std::string_view target =
-        TextOf(name).substr(std::min(TextOf(name).find("gfx"), name.size()));
-    if (!target.empty()) ++counts[std::string(target.substr(0, target.find(':')))];
-  }
-  return end;
+  // A compressed bundle that cannot be unpacked does not say what it holds.
+  const auto count_unreadable = [&](Bytes bytes) {
+    for (uint64_t at = AlignLike(0, contents.data() - bytes.data(), kind.alignment);
+         at < bytes.size(); at += kind.alignment) {
+      if (StartsWith(TextOf(bytes.drop_front(at)), kCompressedBundleMagic))
+        code[{kind.vendor, GpuArchitecture::kUnknown, "compressed"}] += {1, 0, 1};
+    }
+  };
+  llvm::cantFail(ForEachGpuContainer(kind, contents, count, count_unreadable));
 }
 
 }  // namespace
 
-void CountGpuCode(std::string_view section, Bytes contents, GpuCode& counts) {
-  const bool nvidia = section == ".nv_fatbin";
-  if (!nvidia && section != ".hip_fatbin") return;
-  // A compressed bundle does not say what it holds. Bundles start on pages.
-  for (uint64_t at = 0; !nvidia && at < contents.size(); at += kSmallestPage) {
-    if (StartsWith(TextOf(contents.drop_front(at)), "CCOB")) ++counts["compressed"];
+GpuAmount& GpuAmount::operator+=(const GpuAmount& other) {
+  objects += other.objects;
+  bytes += other.bytes;
+  linked_objects += other.linked_objects;
+  return *this;
+}
+
+GpuCode GpuCodeOfInput(const ElfFile& file) {
+  GpuCode code;
+  for (const GpuSection& section : GpuSections::Of(file).code)
+    CountGpuCode(*section.kind, section.contents, code);
+  return code;
+}
+
+// Its code is either where the manifest says that --gpu-arch has put it, or in its own sections.
+GpuCode GpuCodeOfMember(const ElfFile& merged, const GpuSections& sections,
+                        const ManifestMember& member) {
+  GpuCode code;
+  for (const auto& [name, addresses] : member.gpu_code) {
+    if (const GpuSectionKind* kind = GpuSectionNamed(name))
+      CountGpuCode(*kind, merged.BytesFrom(addresses.begin).take_front(addresses.size()), code);
   }
-  const std::string_view magic = nvidia ? "\x50\xed\x55\xba" : kBundleMagic;
-  for (size_t at = TextOf(contents).find(magic); at != std::string_view::npos;) {
-    Expected<uint64_t> size = (nvidia ? CountFatbin : CountBundle)(contents.drop_front(at), counts);
-    if (!size) return llvm::consumeError(size.takeError());
-    at = TextOf(contents).find(magic, at + std::max<uint64_t>(*size, 1));
+  for (const GpuSection& section : sections.code) {
+    if (member.addresses.Contains(section.range.begin))
+      CountGpuCode(*section.kind, section.contents, code);
   }
+  return code;
+}
+
+std::map<std::string, GpuAmount> ByName(const GpuCode& code) {
+  std::map<std::string, GpuAmount> by_name;
+  for (const auto& [architecture, amount] : code) by_name[architecture.name] += amount;
+  return by_name;
 }
 
 }  // namespace sold

@@ -1,17 +1,29 @@
-// Counting the GPU code objects in a section.
+// How much GPU code a member has for each architecture.
 #pragma once
 
 #include <map>
-#include <string>
 
-#include "base/bytes.h"
+#include "gpu/container.h"
+#include "manifest/manifest.h"
 
 namespace sold {
 
-// By architecture: sm_90 for machine code, compute_90 for PTX, gfx1030 for AMD's.
-using GpuCode = std::map<std::string, size_t>;
+struct GpuAmount {
+  size_t objects = 0;
+  uint64_t bytes = 0;         // in a compressed bundle, once it is unpacked
+  size_t linked_objects = 0;  // less the parts of separately compiled code, as tools list them
 
-// Does nothing for sections other than .nv_fatbin and .hip_fatbin. It stops at damage.
-void CountGpuCode(std::string_view section, Bytes contents, GpuCode& counts);
+  GpuAmount& operator+=(const GpuAmount& other);
+};
+
+using GpuCode = std::map<GpuArchitecture, GpuAmount>;
+
+GpuCode GpuCodeOfInput(const ElfFile& file);
+// `sections` are the merged file's.
+GpuCode GpuCodeOfMember(const ElfFile& merged, const GpuSections& sections,
+                        const ManifestMember& member);
+
+// Joins the code for one processor with different settings.
+std::map<std::string, GpuAmount> ByName(const GpuCode& code);
 
 }  // namespace sold

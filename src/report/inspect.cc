@@ -43,6 +43,8 @@ std::vector<std::string> Flags(const Manifest& manifest) {
   if (options.bind_functions) flags.emplace_back("--bind-functions");
   if (options.fixed_address) flags.emplace_back("--fixed-address");
   if (options.no_member_names) flags.emplace_back("--no-member-names");
+  if (options.no_execstack) flags.emplace_back("--no-execstack");
+  if (!options.gpu_archs.empty()) flags.push_back("--gpu-arch " + Join(options.gpu_archs, ","));
   for (const ManifestMember& member : manifest.members) {
     if (!member.starts) flags.push_back("--exclude-from-init " + member.name);
     if (!member.stops) flags.push_back("--exclude-from-fini " + member.name);
@@ -80,18 +82,29 @@ Expected<std::string> ListManifest(const std::string& path) {
                         ", build id ", BuildId(*merged.file), "\n");
   out += Cat("merged:\n  ", llvm::left_justify("addresses", 24), llvm::left_justify("bias", 13),
              llvm::right_justify("size", 10), "  ", llvm::left_justify("build id", 42), "name\n");
-  for (const ManifestMember& member : merged.manifest.members) {
+  const auto add_row = [&](const std::string& addresses, const std::string& bias,
+                           const auto& member, std::string_view remark) {
     out += Cat(
-        "  ",
-        llvm::left_justify(Cat(Hex(member.addresses.begin), "-", Hex(member.addresses.end), " "),
-                           24),
-        llvm::left_justify(Hex(member.bias), 13),
+        "  ", llvm::left_justify(addresses + " ", 24), llvm::left_justify(bias, 13),
         llvm::format_decimal(static_cast<int64_t>(member.size), 10), "  ",
         llvm::left_justify(Printable(member.build_id.empty() ? "none" : member.build_id) + " ", 42),
-        Printable(member.name), member.plugin ? " (plugin)\n" : "\n");
+        Printable(Cat(member.name, remark)), "\n");
+  };
+  for (const ManifestMember& member : merged.manifest.members) {
+    add_row(Cat(Hex(member.addresses.begin), "-", Hex(member.addresses.end)), Hex(member.bias),
+            member, member.plugin ? " (plugin)" : "");
+    for (const InnerMember& inner : member.holds)
+      add_row("", "", inner, Cat(" (within ", member.name, ")"));
   }
   out += "kept: " + Printable(Join(merged.manifest.kept, ", ")) + "\n";
   return out + "options: " + Printable(Join(Flags(merged.manifest), ", ")) + "\n";
+}
+
+Expected<MergeReport> ReportFromManifest(const std::string& path) {
+  ASSIGN_OR_RETURN(const Merged merged, OpenMerged(path));
+  MergeReport report = BuildReport(*merged.file, merged.manifest);
+  report.output = path;
+  return report;
 }
 
 Expected<std::string> Locate(const std::string& address, const std::string& path) {

@@ -1,12 +1,8 @@
 #include "report/report.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSwitch.h>
-
 #include "elf/dynamic.h"
 #include "elf/notes.h"
-#include "elf/sections.h"
-#include "manifest/manifest.h"
+#include "report/requirements.h"
 
 namespace sold {
 namespace {
@@ -19,40 +15,48 @@ std::string Reason(const Closure& closure, const Library& library) {
   return "needed by " + library.loader()->name;
 }
 
-// A GLIBC_ABI_ version has no symbols. It marks a feature or a fix that the file relies on, and
-// distributions may add it to older releases than this. Empty for a mark that is newer than sold.
-llvm::StringRef FirstReleaseWith(std::string_view mark) {
-  return llvm::StringSwitch<llvm::StringRef>(mark)
-      .Case("GLIBC_ABI_DT_RELR", "2.36")
-      .Cases("GLIBC_ABI_DT_X86_64_PLT", "GLIBC_ABI_GNU2_TLS", "GLIBC_ABI_GNU_TLS", "2.43")
-      .Default("");
+void NoteNeededVersion(std::string_view version, MergeReport& report) {
+  if (IsAbiMark(version)) report.glibc_abi.emplace(version);
+  const std::optional<Requirement> needed = RequirementOf(version);
+  if (needed && IsNewer(needed->release, report.versions[needed->of]))
+    report.versions[needed->of] = needed->release;
 }
 
-// What members ask of kept libraries is what the output asks.
-void NoteNewestVersions(const Closure& closure, const ElfFile& member, MergeReport& report) {
-  for (const VersionNeed& need : member.dynamic().version_needs) {
-    const Library* source = closure.Named(need.file);
-    auto [family, number] = llvm::StringRef(need.name).split('_');
-    if (StartsWith(need.name, "GLIBC_ABI_") && source != nullptr) {
-      report.glibc_abi.emplace(need.name);
-      number = FirstReleaseWith(need.name);
-    }
-    const char* key = family == "GLIBC"     ? "glibc"
-                      : family == "GLIBCXX" ? "libstdc++"
-                      : family == "CXXABI"  ? "cxxabi"
-                                            : nullptr;
-    if (key == nullptr || source == nullptr || source->is_member() || number.empty() ||
-        !llvm::isDigit(number[0]))
-      continue;
-    std::string& newest = report.versions[key];
-    if (number.compare_numeric(newest) > 0) newest = number;
-  }
+LibraryReport DescribeInput(const Closure& closure, const Library& library) {
+  LibraryReport entry;
+  entry.name = library.name;
+  entry.is_member = library.is_member();
+  entry.is_plugin = !library.loaded_at_start();
+  entry.reason = Reason(closure, library);
+  if (!library.is_root()) entry.loader = library.loader()->id;
+  for (const LibraryId need : library.needs) entry.needs.push_back(closure[need].name);
+  if (!library.file) return entry;
+
+  const ElfFile& file = *library.file;
+  entry.path = library.path;
+  entry.build_id = BuildId(file);
+  entry.size = file.bytes().size();
+  if (!library.is_member()) return entry;
+
+  const DynamicTables& dynamic = file.dynamic();
+  entry.symbols = dynamic.symbols.size() - 1;
+  entry.relocations = dynamic.relative_rela.size() + dynamic.rela.size() + dynamic.plt_rela.size() +
+                      UnpackRelr(dynamic.relr).size();
+  entry.gpu_before = GpuCodeOfInput(file);
+  return entry;
 }
 
-void CountGpuCodeIn(ArrayRef<InputSection> sections, Range addresses, GpuCode& counts) {
-  for (const InputSection& section : sections) {
-    if (section.occupies_memory() && addresses.Contains(section.header.sh_addr))
-      CountGpuCode(section.name, section.contents, counts);
+// The report's members are the manifest's, in the same order.
+void AddWhatOutputTells(const ElfFile& merged, const Manifest& manifest, MergeReport& report) {
+  report.output_size = merged.bytes().size();
+  const GpuSections sections = GpuSections::Of(merged);
+  auto member = manifest.members.begin();
+  for (LibraryReport& entry : report.libraries) {
+    if (!entry.is_member || member == manifest.members.end()) continue;
+    entry.addresses = member->addresses;
+    entry.gpu_after = GpuCodeOfMember(merged, sections, *member);
+    for (const InnerMember& inner : member->holds) entry.holds.push_back(inner.name);
+    ++member;
   }
 }
 
@@ -60,37 +64,41 @@ void CountGpuCodeIn(ArrayRef<InputSection> sections, Range addresses, GpuCode& c
 
 Expected<MergeReport> BuildReport(const Closure& closure, const ElfFile* merged) {
   MergeReport report;
-  Manifest manifest;
-  std::vector<InputSection> sections;
-  if (merged != nullptr) {
-    ASSIGN_OR_RETURN(manifest, ReadManifest(*merged));
-    report.output_size = merged->bytes().size();
-    sections = ReadSections(*merged);
-    llvm::erase_if(sections,
-                   [](const InputSection& section) { return !EndsWith(section.name, "_fatbin"); });
-  }
-  auto claim = manifest.members.begin();
-  for (const Library& library : closure.libraries) {
-    LibraryReport& entry = report.libraries[report.libraries.Add({})];
-    entry.library = &library;
-    entry.reason = Reason(closure, library);
-    if (!library.file) continue;
-    const ElfFile& file = *library.file;
-    entry.build_id = BuildId(file);
-    entry.size = file.bytes().size();
-    if (!library.is_member()) continue;
-    const DynamicTables& dynamic = file.dynamic();
-    entry.symbols = dynamic.symbols.size() - 1;
-    entry.relocations = dynamic.relative_rela.size() + dynamic.rela.size() +
-                        dynamic.plt_rela.size() + UnpackRelr(dynamic.relr).size();
-    NoteNewestVersions(closure, file, report);
-    if (claim == manifest.members.end()) {
-      CountGpuCodeIn(ReadSections(file), file.extent(), entry.gpu_code);
-    } else {
-      entry.addresses = (claim++)->addresses;
-      CountGpuCodeIn(sections, entry.addresses, entry.gpu_code);
+  for (const Library& library : closure.libraries)
+    report.libraries.Add(DescribeInput(closure, library));
+  // What members ask of kept libraries is what the output asks.
+  for (const Library& member : closure.members()) {
+    for (const VersionNeed& need : member.dynamic().version_needs) {
+      const Library* source = closure.Named(need.file);
+      if (source != nullptr && !source->is_member()) NoteNeededVersion(need.name, report);
     }
   }
+  if (merged == nullptr) return report;
+  ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(*merged));
+  AddWhatOutputTells(*merged, manifest, report);
+  return report;
+}
+
+MergeReport BuildReport(const ElfFile& merged, const Manifest& manifest) {
+  MergeReport report;
+  const auto add_member = [&](const auto& member) -> LibraryReport& {
+    LibraryReport& entry = report.libraries[report.libraries.Add({})];
+    entry.name = member.name;
+    entry.is_member = true;
+    entry.build_id = member.build_id;
+    entry.size = member.size;
+    return entry;
+  };
+  for (const ManifestMember& member : manifest.members)
+    add_member(member).is_plugin = member.plugin;
+  AddWhatOutputTells(merged, manifest, report);
+  for (const std::string& name : manifest.kept)
+    report.libraries[report.libraries.Add({})].name = name;
+  for (const ManifestMember& member : manifest.members) {
+    for (const InnerMember& inner : member.holds) add_member(inner).within = member.name;
+  }
+  for (const VersionNeed& need : merged.dynamic().version_needs)
+    NoteNeededVersion(need.name, report);
   return report;
 }
 

@@ -8,16 +8,26 @@
 
 namespace sold {
 
+// What only the inputs or only the output can tell is absent without those.
 struct LibraryReport {
-  const Library* library = nullptr;
+  std::string name;
+  std::optional<std::string> path;
+  bool is_member = false;
+  bool is_plugin = false;
   std::string reason;
   std::string build_id;
   uint64_t size = 0;
+  LibraryId loader;
+  std::vector<std::string> needs;
+
   // For members:
   Range addresses;
-  size_t symbols = 0;
-  size_t relocations = 0;
-  GpuCode gpu_code;
+  std::optional<size_t> symbols;
+  std::optional<size_t> relocations;
+  std::optional<GpuCode> gpu_before;
+  std::optional<GpuCode> gpu_after;
+  std::vector<std::string> holds;  // its own members, if it is merged
+  std::string within;              // for one of those, the member that holds it
 };
 
 struct MergeReport {
@@ -30,8 +40,10 @@ struct MergeReport {
   Warnings warnings;
 };
 
-// Without `merged`, there are no addresses, and GPU code is counted in the inputs.
+// `merged` is null before the output has been written.
 Expected<MergeReport> BuildReport(const Closure& closure, const ElfFile* merged);
+// From the merged file alone.
+MergeReport BuildReport(const ElfFile& merged, const Manifest& manifest);
 
 std::string FormatTree(const MergeReport& report);
 std::string FormatJson(const MergeReport& report);

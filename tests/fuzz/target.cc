@@ -56,8 +56,7 @@ void ReadFromHeap(std::string_view contents) {
   const std::vector<InputSection> sections = ReadSections(**file);
   const StaticSymbols table = ReadStaticSymbols(sections);
   for (const Sym& symbol : table.symbols) table.Name(symbol);
-  GpuCode counts;
-  for (const InputSection& section : sections) CountGpuCode(section.name, section.contents, counts);
+  GpuCodeOfInput(**file);
 }
 
 Options OptionsFor(std::string_view flags, const Scratch& folder) {
@@ -72,6 +71,7 @@ Options OptionsFor(std::string_view flags, const Scratch& folder) {
   options.report = folder / "report.json";
   if (Contains(flags, "r")) options.exports = Exports::kRoot;
   if (Contains(flags, "p")) options.add_plugins = {"libb.so"};
+  if (Contains(flags, "g")) options.gpu_archs = {"sm_86,gfx90a"};
   options.bind_functions = Contains(flags, "b");
   options.fixed_address = Contains(flags, "f");
   options.no_undefined = Contains(flags, "u");

@@ -29,3 +29,7 @@ plugins=()
 for file in "$CUDA"/lib64/libcudnn_*.so.?; do plugins+=(--add-plugin "$file"); done
 stack 'libcu[bdfsr]|libnccl' "${plugins[@]}" --report report.json
 python3 -c 'import json; assert max(l.get("address_end", 0) for l in json.load(open("report.json"))["libraries"]) > 1 << 31'
+
+whole=$(stat -c %s out/libtop.so)
+stack 'libcu[bdfsr]|libnccl' "${plugins[@]}" --gpu-arch sm_90
+(($(stat -c %s out/libtop.so) < whole * 8 / 10)) || fail "pruning saves too little"

@@ -13,3 +13,7 @@ HIP_PLATFORM=amd hipcc --offload-arch=gfx906 --offload-arch=gfx1030 -fPIC -c top
 libraryxx top top.o -lamdhip64 </dev/null
 stack 'libamdhip|libhsa' --report report.csv
 grep -q '^libtop.so,.*gfx1030:1 gfx906:1$' report.csv
+
+stack 'libamdhip|libhsa' --gpu-arch gfx1030
+need roc-obj-ls
+expect gfx1030 "$(roc-obj-ls out/libtop.so | grep -o 'gfx[0-9]*')"

@@ -38,7 +38,7 @@ TEST(BlockWriter, WritesStretchesWithZerosBetween) {
       const MappedFile& source = random() % 2 == 0 ? *on_disk : in_memory;
       expected.resize(expected.size() + length());
       const Bytes bytes = source.bytes().drop_front(random() % kBlock).take_front(length());
-      llvm::cantFail(writer.Copy(expected.size(), bytes, source));
+      llvm::cantFail(writer.Copy(expected.size(), bytes, &source));
       AppendBytes(expected, bytes);
     }
     llvm::cantFail(writer.Flush());
@@ -53,8 +53,8 @@ TEST(BlockWriter, LeavesLargeGapsAsHoles) {
   const MappedFile source(bytes);
   const std::unique_ptr<OutputFile> out = Scratch({});
   BlockWriter writer(*out);
-  llvm::cantFail(writer.Copy(0, bytes, source));
-  llvm::cantFail(writer.Copy(1000 * kBlock + 5, bytes, source));
+  llvm::cantFail(writer.Copy(0, bytes, &source));
+  llvm::cantFail(writer.Copy(1000 * kBlock + 5, bytes, &source));
   llvm::cantFail(writer.Flush());
   struct stat status {};
   ASSERT_EQ(stat(out->temporary_path().c_str(), &status), 0);

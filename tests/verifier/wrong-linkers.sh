@@ -89,6 +89,18 @@ catches 'libplug.so' dropped-late-write "${plugged[@]}"
 catches "plugins' unique symbols is wrong" settled-unique-symbols "${plugged[@]}"
 catches 'libplug.so is missing' dropped-stand-in "${plugged[@]}" --stub-dir out/stubs
 
+# gpu_code.cc and gpu_rules.cc
+gpu_library kernels fatbin=sm_80,sm_86,sm_90 fatbin=sm_80,sm_90 unwrapped-fatbin=sm_80
+pruned=(in/libkernels.so --gpu-arch sm_80)
+catches 'it has the wrong objects' pruned-for-another in/libkernels.so  --gpu-arch sm_80
+catches 'GPU code at .*libkernels.so.*bytes' patched-gpu-code "${pruned[@]}"
+catches 'relocated word at .*libkernels.so.* is wrong' stale-wrapper "${pruned[@]}"
+catches 'relocated word at .*libkernels.so.* is wrong' swapped-wrappers "${pruned[@]}"
+catches 'not all in one .nv_fatbin section' hidden-gpu-code "${pruned[@]}"
+
+library packaged -Xlinker '--package-metadata={"name":"packaged","version":"1.0"}' </dev/null
+catches "its members' .note.package" other-package-note in/libpackaged.so
+
 # options.cc: the linker ignores a flag, and writes a manifest to match.
 ignored() { catches "$1" none in/main --and "${@:2}"; }
 echo top >list
@@ -96,7 +108,7 @@ echo 'top peak' >renames
 library extra <<<'int extra;'
 for flag in --export=root --export-list=list --rename-mapping-file=renames --bind-functions \
   --fixed-address --strip --exclude-from-init=libtop --exclude-from-fini=libtop --runpath=/opt \
-  --exclude-runpath-contains=ORIGIN --no-member-names; do
+  --exclude-runpath-contains=ORIGIN --no-member-names --no-execstack --gpu-arch=all; do
   ignored "does not do what ${flag%=*} asks" "$flag"
 done
 ignored 'the soname is wrong' --soname other

@@ -25,6 +25,7 @@ struct Results {
   Options options;
   Closure closure;
   Model model;
+  Geometry geometry;
   Front front;
   Layout layout;
   std::optional<Bindings> bindings;
@@ -38,7 +39,7 @@ struct Results {
   NameId Name(std::string_view name) const { return *bindings->index.Find(name); }
 };
 
-enum class After { kModel, kFront, kLayout, kResolve, kRelocate, kLinkage, kWriting };
+enum class After { kModel, kGeometry, kFront, kLayout, kResolve, kRelocate, kLinkage, kWriting };
 
 struct Fault {
   After when;
@@ -146,6 +147,27 @@ void AlterTable(Results& so_far) {
   llvm::cantFail(so_far.out->Write(offset, byte));
 }
 
+GpuShare& FirstGpuShare(Results& so_far) {
+  return so_far.layout.gpu.members[so_far.Id("libkernels.so")].shares[0];
+}
+
+void AlterGpuCode(Results& so_far) {
+  FlipBitIn(so_far, [](const Chunk& chunk) { return chunk.section.name == ".nv_fatbin"; });
+}
+
+void AlterPackageNote(Results& so_far) {
+  FlipBitIn(so_far,
+            [](const Chunk& chunk) { return chunk.section.name == section::kPackageNotes; });
+}
+
+// The code is pruned for another device, and the manifest then names the right one.
+void PruneForAnotherDevice(Results& so_far) {
+  Model other = so_far.model;
+  other.gpus = llvm::cantFail(GpuDevices::Parse({"sm_86"}));
+  Workers workers(1);
+  so_far.geometry.gpu = llvm::cantFail(PlanGpuCode(so_far.closure, other, workers));
+}
+
 void SwapWitnesses(Results& so_far) {
   std::vector<Witness>& witnesses = so_far.bindings->public_members.witnesses;
   std::swap(witnesses[0].export_index, witnesses[1].export_index);
@@ -222,6 +244,17 @@ const std::map<std::string, Fault>& Faults() {
         [](Results& r) { r.linkage.deferred[r.Id("libplug.so")].writes.pop_back(); }}},
       {"settled-unique-symbols",
        {After::kResolve, [](Results& r) { r.bindings->plugins.unique_names.clear(); }}},
+      {"pruned-for-another", {After::kGeometry, PruneForAnotherDevice}},
+      {"patched-gpu-code", {After::kWriting, AlterGpuCode}},
+      {"stale-wrapper", {After::kLayout, [](Results& r) { FirstGpuShare(r).wrappers.pop_back(); }}},
+      {"swapped-wrappers",
+       {After::kLayout,
+        [](Results& r) {
+          std::swap(FirstGpuShare(r).wrappers[0].offset, FirstGpuShare(r).wrappers[1].offset);
+        }}},
+      {"hidden-gpu-code", {After::kLayout, [](Results& r) { r.layout.gpu.gathers = false; }}},
+      {"other-package-note", {After::kWriting, AlterPackageNote}},
+
       {"dropped-stand-in", {After::kWriting, [](Results& r) { r.intent.stand_ins.pop_back(); }}},
       {"swapped-stand-ins",
        {After::kWriting,
@@ -242,11 +275,12 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
   ASSIGN_OR_RETURN(r.closure, SelectClosure(r.options, std::move(renames), warnings));
   ASSIGN_OR_RETURN(r.model, DecideModel(r.closure, r.options));
   reach(After::kModel);
-  ASSIGN_OR_RETURN(Geometry geometry, MeasureMembers(r.closure, r.model, workers));
-  r.front = MakeFront({r.closure, r.model, geometry}, r.options, workers);
+  ASSIGN_OR_RETURN(r.geometry, MeasureMembers(r.closure, r.model, workers));
+  reach(After::kGeometry);
+  r.front = MakeFront({r.closure, r.model, r.geometry}, r.options, workers);
   reach(After::kFront);
   ASSIGN_OR_RETURN(r.layout,
-                   PlanLayout(r.closure, r.model, std::move(geometry), std::move(r.front)));
+                   PlanLayout(r.closure, r.model, std::move(r.geometry), std::move(r.front)));
   reach(After::kLayout);
   ASSIGN_OR_RETURN(r.bindings, Resolve(r.closure, r.model, r.options, export_list));
   reach(After::kResolve);

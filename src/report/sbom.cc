@@ -1,0 +1,118 @@
+#include "report/sbom.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <llvm/Support/SHA256.h>
+
+#include "base/json.h"
+#include "elf/notes.h"
+#include "manifest/manifest.h"
+#include "report/packages.h"
+
+namespace sold {
+namespace {
+
+using llvm::json::OStream;
+
+constexpr const char* kOutputReference = "output";
+
+// Plugins in different folders may have one name.
+std::string ReferenceTo(const Library& member) { return Cat("member-", member.id.index()); }
+
+void WriteIfKnown(OStream& json, const char* key, std::string_view value) {
+  if (!value.empty()) json.attribute(key, Unicode(value));
+}
+
+// CycloneDX has no fields of its own for these.
+void WriteProperties(OStream& json, std::string_view build_id, std::string_view package) {
+  if (build_id.empty() && package.empty()) return;
+  json.attributeArray("properties", [&] {
+    for (const auto& [name, value] :
+         {std::pair("sold:build_id", build_id), {"sold:package", package}}) {
+      if (!value.empty()) json.value(llvm::json::Object{{"name", name}, {"value", Unicode(value)}});
+    }
+  });
+}
+
+void WriteComponent(OStream& json, const Library& member, const Package& package,
+                    const std::string& sha256) {
+  json.attribute("type", member.file->is_program() ? "application" : "library");
+  json.attribute("bom-ref", ReferenceTo(member));
+  json.attribute("name", Unicode(member.name));
+  WriteIfKnown(json, "version", package.version);
+  WriteIfKnown(json, "purl", package.url);
+  json.attributeArray("hashes", [&] {
+    json.value(llvm::json::Object{{"alg", "SHA-256"}, {"content", sha256}});
+  });
+  // Packages do not all use SPDX's identifiers, and only a name may be anything.
+  if (!package.licence.empty()) {
+    json.attributeArray("licenses", [&] {
+      json.value(
+          llvm::json::Object{{"license", llvm::json::Object{{"name", Unicode(package.licence)}}}});
+    });
+  }
+  WriteProperties(json, BuildId(*member.file), package.name);
+
+  const std::vector<InnerMember> inner = InnerMembers(*member.file);
+  if (inner.empty()) return;
+  json.attributeArray("components", [&] {
+    for (const InnerMember& one : inner) {
+      json.object([&] {
+        json.attribute("type", "library");
+        json.attribute("name", Unicode(one.name));
+        WriteProperties(json, one.build_id, "");
+      });
+    }
+  });
+}
+
+void WriteDependencies(OStream& json, const Closure& closure) {
+  const auto write = [&](const std::string& user, ArrayRef<LibraryId> used) {
+    std::vector<std::string> references;
+    for (const LibraryId id : used) {
+      if (closure[id].is_member()) AppendOnce(references, ReferenceTo(closure[id]));
+    }
+    json.value(llvm::json::Object{{"ref", user}, {"dependsOn", references}});
+  };
+  std::vector<LibraryId> roots = {closure.root().id};
+  llvm::append_range(roots, closure.plugins);
+  write(kOutputReference, roots);
+  for (const Library& member : closure.members()) write(ReferenceTo(member), member.needs);
+}
+
+}  // namespace
+
+std::string FormatSbom(const Closure& closure, const std::string& output_name,
+                       const std::string& sysroot, Workers& workers) {
+  ByLibrary<std::string> hashes(closure.size());
+  Workers::Task hashing = workers.Start(closure.member_list.size(), [&](size_t i) {
+    const Library& member = *closure.member_list[i];
+    hashes[member.id] = llvm::toHex(llvm::SHA256::hash(member.file->bytes()), /*LowerCase=*/true);
+    return Ok();
+  });
+  const ByLibrary<Package> packages = FindPackages(closure, sysroot);
+  llvm::cantFail(hashing.Wait());
+
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  OStream json(stream, 2);
+  json.object([&] {
+    json.attribute("bomFormat", "CycloneDX");
+    json.attribute("specVersion", "1.5");
+    json.attribute("version", 1);
+    json.attributeObject("metadata", [&] {
+      json.attribute("component",
+                     llvm::json::Object{{"type", closure.is_program() ? "application" : "library"},
+                                        {"bom-ref", kOutputReference},
+                                        {"name", Unicode(output_name)}});
+    });
+    json.attributeArray("components", [&] {
+      for (const Library& member : closure.members())
+        json.object([&] { WriteComponent(json, member, packages[member.id], hashes[member.id]); });
+    });
+    json.attributeArray("dependencies", [&] { WriteDependencies(json, closure); });
+  });
+  return text + "\n";
+}
+
+}  // namespace sold
