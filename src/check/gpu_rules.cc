@@ -60,6 +60,7 @@ std::vector<const CodeObject*> ExpectedObjects(const GpuDevices& devices,
 template <typename Objects>
 std::string NamesOfObjects(const Objects& objects) {
   std::vector<std::string> names;
+  names.reserve(std::distance(objects.begin(), objects.end()));
   for (const CodeObject& object : objects)
     names.emplace_back(object.entry_name.empty() ? object.architecture.name : object.entry_name);
   return Join(names, ", ");

@@ -7,9 +7,10 @@ Wrappers::Wrappers(const Subject& subject, const Process& unmerged)
   for (const Library& member : subject.closure.members()) {
     unmerged.AnyBinding(member.id, [&](uint32_t symbol, Lookup lookup, Found winner) {
       const std::optional<SoldMark> mark = Counterpart(member.id, symbol, lookup, winner);
-      needs_symbols_ |= mark == kSoldDlopen || mark == kSoldDlsym || mark == kSoldDlvsym;
-      wraps_calls_ |= mark && mark != kSoldDlclose && mark != kSoldDlerror;
-      wraps_iterate_phdr_ |= mark == kSoldIteratePhdr;
+      if (!mark) return false;
+      needs_symbols_ |= *mark == kSoldDlopen || *mark == kSoldDlsym || *mark == kSoldDlvsym;
+      wraps_calls_ |= *mark != kSoldDlclose && *mark != kSoldDlerror;
+      wraps_iterate_phdr_ |= *mark == kSoldIteratePhdr;
       return false;
     });
   }

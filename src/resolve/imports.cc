@@ -57,9 +57,10 @@ class ImportPlanner {
   void DecideWrapping() {
     for (const Reference& reference : references_.all) {
       const std::optional<SoldMark> wrapper = PossibleWrapper(reference);
-      imports_.wraps_calls |= wrapper && wrapper != kSoldDlerror && wrapper != kSoldDlclose;
+      if (!wrapper) continue;
+      imports_.wraps_calls |= *wrapper != kSoldDlerror && *wrapper != kSoldDlclose;
       imports_.lists_symbols |=
-          wrapper == kSoldDlopen || wrapper == kSoldDlsym || wrapper == kSoldDlvsym;
+          *wrapper == kSoldDlopen || *wrapper == kSoldDlsym || *wrapper == kSoldDlvsym;
     }
   }
 

@@ -293,9 +293,10 @@ class Generator:
         plugins = self.plugins(libraries, "--export=root" not in flags) if self.chance(0.5) else []
         for unit in libraries + plugins:
             self.random.shuffle(unit.needs)
-            in_sight = libraries + [unit] + [
-                plugin for plugin in plugins if unit in plugins and (
-                    plugin.name in unit.needs or plugin.mode & GLOBAL and plugin.number < unit.number)]
+            in_sight = libraries + [unit]
+            for other in plugins if unit in plugins else []:
+                if other.name in unit.needs or other.mode & GLOBAL and other.number < unit.number:
+                    in_sight.append(other)
             unit.uses = self.some([n for n in NAMES if any(n in u.defines for u in in_sight)], 0.5)
             # These may get another instance of a unique symbol; see docs/limits.md.
             if unit.outside or unit.binds_deep:

@@ -211,7 +211,8 @@ class Trial:
         if "all plugins are bound at start-up" in merge.stderr:
             if after[0] != 0 and not after[1] and "may now stop the whole file" in merge.stderr:
                 return "does not open, as sold warned"
-            before, after = [(status, until_first_plugin(lines)) for status, lines in (before, after)]
+            before = before[0], until_first_plugin(before[1])
+            after = after[0], until_first_plugin(after[1])
         names = symbols_warned_of(merge.stderr)
         if after[0] == 0 and without_symbols(before[1], names) == without_symbols(after[1], names):
             return "differ, as sold warned"

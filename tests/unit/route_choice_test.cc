@@ -8,7 +8,7 @@
 namespace sold {
 namespace {
 
-struct Case {
+struct RouteCase {
   RouteFacts facts;
   std::bitset<3> good_spellings;
 
@@ -19,14 +19,14 @@ struct Case {
   bool IsFinal() const { return facts.winner == RouteFacts::kInMember && facts.is_final; }
 };
 
-std::ostream& operator<<(std::ostream& out, const Case& one) {
+std::ostream& operator<<(std::ostream& out, const RouteCase& one) {
   return out << "winner " << one.facts.winner << ", wrapper " << one.facts.has_wrapper << ", final "
              << one.facts.is_final << ", weak " << one.facts.weak << ", spellings "
              << one.good_spellings;
 }
 
-std::vector<Case> AllCases() {
-  std::vector<Case> cases;
+std::vector<RouteCase> AllRouteCases() {
+  std::vector<RouteCase> cases;
   for (const RouteFacts::Winner winner :
        {RouteFacts::kNothing, RouteFacts::kInMember, RouteFacts::kInKeptLibrary}) {
     for (unsigned bits = 0; bits < 64; ++bits) {
@@ -38,20 +38,20 @@ std::vector<Case> AllCases() {
 }
 
 TEST(RouteChoice, TakesTheWrapperWhereverThereIsOne) {
-  for (const Case& one : AllCases()) {
+  for (const RouteCase& one : AllRouteCases()) {
     EXPECT_EQ(one.Choose().kind == RouteChoice::kWrapper, one.facts.has_wrapper) << one;
   }
 }
 
 TEST(RouteChoice, SparesTheLookupOfWhatNoHostMayOverride) {
-  for (const Case& one : AllCases()) {
+  for (const RouteCase& one : AllRouteCases()) {
     if (one.facts.has_wrapper || !one.IsFinal()) continue;
     EXPECT_EQ(one.Choose().kind, RouteChoice::kDirect) << one;
   }
 }
 
 TEST(RouteChoice, OtherwiseLooksUpTheBestSpellingThatWorks) {
-  for (const Case& one : AllCases()) {
+  for (const RouteCase& one : AllRouteCases()) {
     if (one.facts.has_wrapper || one.IsFinal() || one.good_spellings.none()) continue;
     const RouteChoice choice = one.Choose();
     EXPECT_EQ(choice.kind, RouteChoice::kLookup) << one;
@@ -63,7 +63,7 @@ TEST(RouteChoice, OtherwiseLooksUpTheBestSpellingThatWorks) {
 }
 
 TEST(RouteChoice, WhenNoSpellingWorks) {
-  for (const Case& one : AllCases()) {
+  for (const RouteCase& one : AllRouteCases()) {
     if (one.facts.has_wrapper || one.good_spellings.any()) continue;
     // By winner, for a strong reference and for a weak one.
     constexpr RouteChoice::Kind kExpected[][2] = {
