@@ -1,6 +1,6 @@
 # sold_merge(NAME TARGET tgt | INPUT file [OUTPUT file] [CHECK] [EXCLUDE prefix...] [ADD name...]
 #            [ADD_IF_EXISTS name...] [PLUGINS name...] [EXPORT all|root] [REPORT file]
-#            [GPU_ARCH arch...] [MAX_GLIBC release] [SBOM file] [OPTIONS flag...])
+#            [GPU_ARCH arch...] [MAX_GLIBC release] [SBOM file] [DEBUG_FILE file] [OPTIONS flag...])
 #
 # Adds the target NAME, which merges after the build and is part of `all`, and the imported target
 # NAME::merged for the result. docs/cmake.md has the details.
@@ -134,7 +134,7 @@ function(_sold_add_rule input output depfile flags_list depends_list byproducts_
 endfunction()
 
 function(sold_merge name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK" "TARGET;INPUT;OUTPUT;EXPORT;REPORT;MAX_GLIBC;SBOM"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK" "TARGET;INPUT;OUTPUT;EXPORT;REPORT;MAX_GLIBC;SBOM;DEBUG_FILE"
                         "EXCLUDE;ADD;ADD_IF_EXISTS;PLUGINS;GPU_ARCH;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "sold_merge: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -199,10 +199,11 @@ function(sold_merge name)
   # sold_install merges again, and has no need to describe the result a second time.
   set(all_flags "${flags}")
   set(descriptions)
-  foreach(description REPORT SBOM)
+  foreach(description REPORT SBOM DEBUG_FILE)
     if(arg_${description})
       get_filename_component(file "${arg_${description}}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
       string(TOLOWER "--${description}" flag)
+      string(REPLACE _ - flag ${flag})
       list(APPEND all_flags ${flag} "${file}")
       list(APPEND descriptions "${file}")
     endif()
@@ -210,7 +211,8 @@ function(sold_merge name)
   _sold_add_rule("${input}" "${output}" "${CMAKE_CURRENT_BINARY_DIR}/${name}.d" all_flags depends descriptions)
   add_custom_target(${name} ALL DEPENDS "${output}")
   set_target_properties(${name} PROPERTIES _SOLD_KIND ${kind} _SOLD_ROOT "${arg_TARGET}" _SOLD_INPUT "${input}"
-                        _SOLD_OUTPUT "${output}" _SOLD_FLAGS "${flags}" _SOLD_DEPENDS "${depends}")
+                        _SOLD_OUTPUT "${output}" _SOLD_FLAGS "${flags}" _SOLD_DEPENDS "${depends}"
+                        _SOLD_DEBUG_FILE "${arg_DEBUG_FILE}")
 
   if(kind STREQUAL "PROGRAM")
     add_executable(${name}::merged IMPORTED GLOBAL)

@@ -45,9 +45,10 @@ function(add_cases)
   endforeach()
 endfunction()
 
-add_cases(FOLDERS loader dlopen gpu verifier workflow files systems toolchains programs stacks package
+add_cases(FOLDERS loader dlopen gpu debug verifier workflow files systems toolchains programs stacks package
                   fuzz compatibility)
 add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
+add_cases(CASES debug/every-format debug/discarded-code VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
 add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)
 add_cases(FOLDERS loader VARIANT mold-no-plt SETTINGS LINKER=mold FLAGS=-fno-plt LABELS variant)

@@ -70,6 +70,11 @@ struct Options {
   std::vector<std::string> no_warn;
   bool no_execstack = false;
   std::string sbom;
+
+  // Debug information.
+  std::string debug_file;
+  std::vector<std::string> debug_dirs;
+  std::string compress_debug_sections = "none";  // or "zlib"
 };
 
 struct Result {

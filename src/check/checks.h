@@ -38,6 +38,9 @@ Error CheckIdentities(const Models& models);
 Error CheckHomes(const Subject& subject);
 // The plugins' marks, their unique symbols, and the lazy calls that wait for them.
 Error CheckPlugins(const Models& models);
+// The members' line tables and address ranges, and that a debug file belongs to the output.
+Error CheckDwarf(const Subject& subject, const Options& options, const Intent& intent,
+                 Workers& workers);
 // That all the rest of the file is zeros.
 Error CheckPadding(const Subject& subject, const Accounted& accounted);
 

@@ -124,10 +124,13 @@ Error CheckRunPathFlags(const Subject& subject, const Options& options) {
 Error CheckStrip(const Subject& subject, const Options& options) {
   const bool has_tables =
       llvm::any_of(ReadSections(*subject.merged), [](const InputSection& section) {
-        return section.name == ".symtab" || section.name == ".debug_frame";
+        return section.name == ".symtab" ||
+               (StartsWith(section.name, ".debug_") && (section.header.sh_flags & SHF_ALLOC) == 0);
       });
-  if (has_tables != options.strip) return Ok();
-  return options.strip ? Ignored("--strip") : Fail("it lacks the tables for debuggers");
+  const bool stripped = options.strip || !options.debug_file.empty();
+  if (has_tables != stripped) return Ok();
+  return stripped ? Ignored(options.strip ? "--strip" : "--debug-file")
+                  : Fail("it lacks the tables for debuggers");
 }
 
 }  // namespace

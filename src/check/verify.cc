@@ -52,6 +52,7 @@ Error VerifyMerge(const Options& options, const Intent& intent, const std::strin
   RETURN_IF_ERROR(About(failure, CheckOptions(*subject, options, intent)));
   RETURN_IF_ERROR(About(failure, CheckHomes(*subject)));
   RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
+  RETURN_IF_ERROR(About(failure, CheckDwarf(*subject, options, intent, workers)));
   return About(failure, CheckStandIns(*subject, options, intent.stand_ins));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
+#include "closure/debug_files.h"
 #include "closure/loading.h"
 #include "manifest/stand_in.h"
 #include "sold/sold.h"
@@ -16,6 +17,11 @@ struct Intent {
   Renames renames;
   std::vector<StandIn> stand_ins;
   KnownFiles files;  // the verifier searches for itself, but need not read these again
+  DebugSources debug_sources;
+  // Where each member's units are in .debug_info. Nothing if it has none, or has lost them with a
+  // warning.
+  ByLibrary<std::optional<Range>> dwarf_units;
+  std::string debug_file;  // where that can be read
 };
 
 // --check-output: the file at `path` must do all that the options say. Messages call it

@@ -9,9 +9,8 @@ Front MakeFront(const FrontPlan& plan, const Options& options, Workers& workers)
   Front front;
 #define FRONT_CHUNKS(function) function(plan, front.chunks);
 #define TAIL_CHUNKS(function)
+#define DEBUG_CHUNKS(function)
 #include "chunks/chunks.def"
-#undef FRONT_CHUNKS
-#undef TAIL_CHUNKS
   front.head_room = StringRoom(plan.closure, plan.model, options, workers);
   front.other_headers = MostOtherProgramHeaders();
   return front;
@@ -21,10 +20,21 @@ Expected<Chunks> MakeTail(const Plan& plan, Workers& workers) {
   Chunks tail;
 #define FRONT_CHUNKS(function)
 #define TAIL_CHUNKS(function) RETURN_IF_ERROR(function(plan, workers, tail));
+#define DEBUG_CHUNKS(function)
 #include "chunks/chunks.def"
-#undef FRONT_CHUNKS
-#undef TAIL_CHUNKS
+  if (plan.options.strip || !plan.options.debug_file.empty()) return tail;
+  ASSIGN_OR_RETURN(Chunks for_debuggers, MakeDebugChunks(plan, workers));
+  llvm::move(for_debuggers, std::back_inserter(tail));
   return tail;
+}
+
+Expected<Chunks> MakeDebugChunks(const Plan& plan, Workers& workers) {
+  Chunks chunks;
+#define FRONT_CHUNKS(function)
+#define TAIL_CHUNKS(function)
+#define DEBUG_CHUNKS(function) RETURN_IF_ERROR(function(plan, workers, chunks));
+#include "chunks/chunks.def"
+  return chunks;
 }
 
 }  // namespace sold

@@ -7,12 +7,13 @@ namespace sold {
 
 Front MakeFront(const FrontPlan& plan, const Options& options, Workers& workers);
 Expected<Chunks> MakeTail(const Plan& plan, Workers& workers);
+// The tail has these too, unless the output is stripped.
+Expected<Chunks> MakeDebugChunks(const Plan& plan, Workers& workers);
 
 #define FRONT_CHUNKS(function) void function(const FrontPlan& plan, Chunks& chunks);
 #define TAIL_CHUNKS(function) Error function(const Plan& plan, Workers& workers, Chunks& chunks);
+#define DEBUG_CHUNKS(function) TAIL_CHUNKS(function)
 #include "chunks/chunks.def"
-#undef FRONT_CHUNKS
-#undef TAIL_CHUNKS
 
 template <typename Kind, typename... Arguments>
 void AddChunk(Chunks& chunks, Arguments&&... arguments) {

@@ -10,8 +10,6 @@
 namespace sold {
 namespace {
 
-constexpr const char* kDebugFrameSection = ".debug_frame";
-
 struct DebugFde {
   uint32_t length;  // of what follows this field
   uint32_t cie;
@@ -34,7 +32,7 @@ Buffer DebugCie(const Cie& cie) {
 class DebugFrames final : public Chunk {
  public:
   DebugFrames(MemoryReader memory, const UnwindIndex& index, Bias bias)
-      : Chunk(SharedSection(kDebugFrameSection), {Region::kUnloaded, 0, 1}),
+      : Chunk(SharedSection(dwarf::kSectionNames[dwarf::kFrame]), {Region::kUnloaded, 0, 1}),
         bias_(bias),
         start_(index.frames) {
     if (index.rows.empty()) return;
@@ -53,16 +51,16 @@ class DebugFrames final : public Chunk {
     });
   }
 
-  void Write(const Image& image, MutableBytes out) const override {
-    const uint64_t in_section =
-        offset.value() - image.sections().Find(kDebugFrameSection)->sh_offset;
+  void StartAt(uint64_t offset_in_section) { in_section_ = offset_in_section; }
+
+  void Write(const Image& /*image*/, MutableBytes out) const override {
     Cursor cursor(out);
     ForEachFunction([&](const Cie& cie, const Fde& fde) {
       const uint64_t cie_offset = cie_offsets_.lookup(fde.cie_address);
       if (cie_offset == out.size() - cursor.remaining()) cursor.PutBytes(DebugCie(cie));
       cursor.Put(DebugFde{
           static_cast<uint32_t>(sizeof(DebugFde) - sizeof(uint32_t) + fde.instructions.size()),
-          static_cast<uint32_t>(in_section + cie_offset),
+          static_cast<uint32_t>(in_section_ + cie_offset),
           bias_.Move(InputAddress(fde.function.begin)).value(), fde.function.size()});
       cursor.PutBytes(fde.instructions);
     });
@@ -81,6 +79,7 @@ class DebugFrames final : public Chunk {
 
   Bias bias_;
   uint64_t start_;
+  uint64_t in_section_ = 0;
   Bytes frames_;
   llvm::DenseMap<uint64_t, uint64_t>
       cie_offsets_;  // in this chunk, by the CIE's address in the input
@@ -89,9 +88,8 @@ class DebugFrames final : public Chunk {
 }  // namespace
 
 Error AddDebugFrames(const Plan& plan, Workers& workers, Chunks& chunks) {
-  if (plan.options.strip) return Ok();
   const Layout& layout = plan.layout;
-  Chunks parts(plan.closure.member_list.size());
+  std::vector<std::unique_ptr<DebugFrames>> parts(plan.closure.member_list.size());
   RETURN_IF_ERROR(workers.ForEach(parts.size(), [&](size_t i) {
     const Library& member = *plan.closure.member_list[i];
     parts[i] = std::make_unique<DebugFrames>(
@@ -99,13 +97,14 @@ Error AddDebugFrames(const Plan& plan, Workers& workers, Chunks& chunks) {
         layout.biases[member.id]);
     return Ok();
   }));
-  AddChunk<DebugFrames>(
-      parts, [&](uint64_t address) { return layout.runtime.drop_front(address); },
-      layout.runtime_unwind, layout.runtime_bias);
+  parts.push_back(std::make_unique<DebugFrames>(
+      [&](uint64_t address) { return layout.runtime.drop_front(address); }, layout.runtime_unwind,
+      layout.runtime_bias));
 
-  uint64_t size = 0;
-  for (std::unique_ptr<Chunk>& part : parts) {
-    size += part->shape.size;
+  // Code that has no unwind tables may have had such records already. Those come first.
+  uint64_t size = plan.dwarf[dwarf::kFrame].bytes.size();
+  for (std::unique_ptr<DebugFrames>& part : parts) {
+    part->StartAt(std::exchange(size, size + part->shape.size));
     chunks.push_back(std::move(part));
   }
   if (size < llvm::dwarf::DW_LENGTH_lo_reserved) return Ok();

@@ -1,8 +1,9 @@
 // .symtab and .strtab, for debuggers and profilers.
 //
-// They have every member's own .symtab. A stripped member contributes what it no longer exports;
-// tools read the rest from .dynsym, as they did before. All local symbols have to come before the
-// first global one, so each member has three chunks: its locals, its globals and their names.
+// They have every member's own .symtab, or that of its debug file. A stripped member contributes
+// what it no longer exports; tools read the rest from .dynsym, as they did before. All local
+// symbols have to come before the first global one, so each member has three chunks: its locals,
+// its globals and their names.
 #include "chunks/chunks.h"
 #include "chunks/cursor.h"
 #include "elf/sections.h"
@@ -66,7 +67,10 @@ SymbolList SymbolsOfMember(const Plan& plan, const Library& member) {
   // perf stretches a symbol without a size, such as _end, as far as the next; this stops that.
   add({0, STT_OBJECT, 0, 0, member.file->extent().begin, 1}, member.name);
 
-  const std::vector<InputSection> sections = ReadSections(*member.file);
+  std::vector<InputSection> sections = ReadSections(*member.file);
+  const DebugFile* separate = plan.debug_sources.of[member.id].file.get();
+  if (separate != nullptr && ReadStaticSymbols(sections).symbols.empty())
+    sections = separate->sections;
   const StaticSymbols own = ReadStaticSymbols(sections);
   for (const Sym& symbol : own.symbols) {
     const bool loaded = symbol.st_shndx < sections.size() &&
@@ -137,7 +141,6 @@ class NamesChunk final : public Chunk {
 }  // namespace
 
 Error AddStaticSymbols(const Plan& plan, Workers& workers, Chunks& chunks) {
-  if (plan.options.strip) return Ok();
   std::vector<std::shared_ptr<SymbolList>> lists(1 + plan.closure.member_list.size());
   RETURN_IF_ERROR(workers.ForEach(lists.size(), [&](size_t i) {
     lists[i] = std::make_shared<SymbolList>(

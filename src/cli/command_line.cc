@@ -1,6 +1,7 @@
 #include "cli/command_line.h"
 
 #include "cli/flag_parser.h"
+#include "report/locate.h"
 
 namespace sold {
 namespace {
@@ -25,6 +26,24 @@ Expected<CommandLine::Command> ChooseCommand(const Arguments& given) {
   return chosen;
 }
 
+// All the words of --locate are addresses but for the file, which comes last or is given with -i.
+std::vector<std::string> TakeAddresses(Arguments& given) {
+  if (given.inputs.empty() && !IsHexadecimal(given.locate) && given.locate != "-") {
+    given.inputs = {given.locate};
+    return {};
+  }
+  std::vector<std::string> addresses;
+  if (given.locate != "-") addresses.push_back(given.locate);
+  if (given.inputs.size() < 2) return addresses;
+  const bool file_is_first =
+      IsHexadecimal(given.inputs.back()) && !IsHexadecimal(given.inputs.front());
+  const std::string file = file_is_first ? given.inputs.front() : given.inputs.back();
+  addresses.insert(addresses.end(), given.inputs.begin() + (file_is_first ? 1 : 0),
+                   given.inputs.end() - (file_is_first ? 0 : 1));
+  given.inputs = {file};
+  return addresses;
+}
+
 }  // namespace
 
 Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& words) {
@@ -35,6 +54,7 @@ Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& words) {
     return line;
   }
   if (!given.list.empty()) given.inputs.push_back(given.list);
+  if (!given.locate.empty() && given.list.empty()) line.addresses = TakeAddresses(given);
   if (given.inputs.size() > 1) {
     return Fail("more than one input: ", Join(given.inputs, ", "),
                 Detail("hint", "give the output with -o, and further libraries with --add-so"));
@@ -50,7 +70,7 @@ Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& words) {
   line.options.exports = given.export_mode == "root" ? Exports::kRoot : Exports::kAll;
   // --explain goes on to merge if there is an output, unless this is a dry run.
   if (given.dry_run && line.command == CommandLine::kExplain) line.options.output_file.clear();
-  line.argument = given.explain.empty() ? given.locate : given.explain;
+  line.symbol = given.explain;
   line.verbose = given.verbose;
   line.time = given.time;
   return line;

@@ -12,7 +12,8 @@ namespace sold {
 struct CommandLine {
   enum Command { kMerge, kCheck, kDryRun, kExplain, kList, kLocate, kHelp, kVersion };
   Command command = kMerge;
-  std::string argument;  // the symbol to explain, or the address to locate
+  std::string symbol;                  // to explain
+  std::vector<std::string> addresses;  // to locate; if there are none, they are on standard input
   Options options;
   bool verbose = false;
   bool time = false;

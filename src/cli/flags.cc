@@ -47,7 +47,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"exclude-from-init", "PREFIX", &A::exclude_from_init, "leave out a member's constructors"},
       {"exclude-from-fini", "PREFIX", &A::exclude_from_fini, "leave out its destructors"},
       {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
-      {"strip", "", &A::strip, "leave out what only debuggers need"},
+      
       {"gpu-arch", "LIST", &A::gpu_archs, "keep only the GPU code that these devices can use"},
       {"no-execstack", "", &A::no_execstack, "do not ask for an executable stack"},
       {"no-member-names", "", &A::no_member_names, "do not tell glibc that the members' names mean the output"},
@@ -55,6 +55,12 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"report", "FILE", &A::report, "describe the merge in FILE.json or FILE.csv"},
       {"sbom", "FILE", &A::sbom, "write a bill of materials, in CycloneDX JSON"},
       {"depfile", "FILE", &A::depfile, "list the inputs for Make or Ninja"},
+    }},
+    {"Debug information", {
+      {"strip", "", &A::strip, "leave out what only debuggers need"},
+      {"debug-file", "FILE", &A::debug_file, "write it there, with that of members' debug files"},
+      {"debug-dir", "DIR", &A::debug_dirs, "also look for those here"},
+      {"compress-debug-sections", "zlib", &A::compress_debug_sections, "compress the DWARF"},
     }},
     {"Gates:", {
       {"max-glibc", "VERSION", &A::max_glibc, "fail if the output needs a newer glibc"},
@@ -68,7 +74,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"dry-run", "", &A::dry_run, "show what would be merged and kept, and why"},
       {"explain", "SYMBOL", &A::explain, "show who defines a symbol, who uses it, and who wins"},
       {"list", "MERGED", &A::list, "show a merged file's manifest"},
-      {"locate", "ADDRESS MERGED", &A::locate, "name the member, original address and symbol"},
+      {"locate", "ADDRESS... MERGED", &A::locate, "name the member, original address and symbol"},
     }},
     {"Running:", {
       

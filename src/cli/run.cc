@@ -8,10 +8,11 @@
 #include <cstdio>
 #include <new>
 
+#include "base/text_file.h"
 #include "cli/command_line.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
-#include "report/inspect.h"
+#include "report/locate.h"
 
 namespace sold {
 namespace {
@@ -52,6 +53,14 @@ Error Print(Expected<std::string> text) {
                                    : Fail("cannot write to standard output: ", LastSystemError());
 }
 
+Error LocateAll(std::vector<std::string> addresses, const std::string& path) {
+  if (addresses.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<TextLine> lines, ReadWords("/dev/stdin"));
+    for (const TextLine& line : lines) llvm::append_range(addresses, line.words);
+  }
+  return Print(Locate(addresses, path));
+}
+
 Error Execute(Program program, CommandLine line, Terminal& terminal,
               std::optional<Outcome>& outcome) {
   Options& options = line.options;
@@ -67,7 +76,7 @@ Error Execute(Program program, CommandLine line, Terminal& terminal,
       return Print(RunList(options, terminal));
     case CommandLine::kLocate:
       if (options.input_file.empty()) return Fail("--locate needs a merged file after the address");
-      return Print(Locate(line.argument, options.input_file));
+      return LocateAll(line.addresses, options.input_file);
     case CommandLine::kDryRun:
       return Print(RunDryRun(options, terminal));
     case CommandLine::kCheck: {
@@ -75,7 +84,7 @@ Error Execute(Program program, CommandLine line, Terminal& terminal,
       return Ok();
     }
     case CommandLine::kExplain:
-      RETURN_IF_ERROR(Print(RunExplain(options, line.argument, terminal)));
+      RETURN_IF_ERROR(Print(RunExplain(options, line.symbol, terminal)));
       if (options.output_file.empty()) return Ok();
       terminal.warnings.clear();  // the merge will give them again
       terminal.notes.clear();

@@ -9,6 +9,8 @@
 #include "driver/gates.h"
 #include "driver/side_files.h"
 #include "output/attributes.h"
+#include "output/debug_file.h"
+#include "output/joined_dwarf.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
 #include "report/explain.h"
@@ -21,6 +23,9 @@ namespace {
 Error CheckFlags(const Options& options, Session& session) {
   RETURN_IF_ERROR(CheckReportName(options));
   RETURN_IF_ERROR(Gates::From(options).takeError());
+  if (options.compress_debug_sections != "none" && options.compress_debug_sections != "zlib")
+    return Fail("--compress-debug-sections takes zlib or none, not '",
+                options.compress_debug_sections, "'");
   session.accepted = Split(Join(options.no_warn, ","), ",");
   for (const std::string& name : session.accepted) {
     if (!llvm::is_contained(WarningNames(), name))
@@ -84,8 +89,9 @@ Expected<Layout> LayOutFront(const Options& options, const Closure& closure, con
 }
 
 // Writes the output, and returns what the verifier cannot read from the options or from that file.
+// `debug_file` is null without --debug-file.
 Expected<Intent> Link(const Options& options, const Closure& closure, const OutputFile& out,
-                      Workers& workers, Session& session) {
+                      const OutputFile* debug_file, Workers& workers, Session& session) {
   session.BeginPhase("layout");
   ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
   ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
@@ -96,6 +102,13 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
   session.BeginPhase("resolve");
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
   ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
+
+  session.BeginPhase("dwarf");
+  const DebugSources debug_sources = FindDebugSources(closure, options, session.warnings);
+  for (const std::string& path : debug_sources.SeparateFiles())
+    session.inputs.Add(path, "a member's debug file");
+  ASSIGN_OR_RETURN(const JoinedDwarf dwarf,
+                   JoinDwarf(options, closure, debug_sources, layout, workers, session.warnings));
 
   session.BeginPhase("advise");
   RETURN_IF_ERROR(
@@ -108,14 +121,25 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
 
   session.BeginPhase("tables");
   ASSIGN_OR_RETURN(const SymbolTable symbols, PlanSymbolTable(closure, model, bindings));
-  const Plan plan = {options, closure, model, layout, bindings, fixups, linkage, symbols};
+  const Plan plan = {options, closure, model,   layout,        bindings,
+                     fixups,  linkage, symbols, debug_sources, dwarf.sections};
   ASSIGN_OR_RETURN(Chunks tail, MakeTail(plan, workers));
   ASSIGN_OR_RETURN(const std::unique_ptr<Image> image, Image::Create(plan, std::move(tail)));
 
   session.BeginPhase("write");
   RETURN_IF_ERROR(WriteChunks(*image, out, copying, workers));
+  if (debug_file != nullptr) {
+    ASSIGN_OR_RETURN(Chunks for_debuggers, MakeDebugChunks(plan, workers));
+    RETURN_IF_ERROR(WriteDebugFile(*image, std::move(for_debuggers), out, *debug_file, workers));
+  }
   ASSIGN_OR_RETURN(std::vector<StandIn> stand_ins, PlanStandIns(plan));
-  return Intent{export_list, closure.renames, std::move(stand_ins), FilesOf(closure)};
+  return Intent{export_list,
+                closure.renames,
+                std::move(stand_ins),
+                FilesOf(closure),
+                debug_sources,
+                dwarf.units,
+                debug_file != nullptr ? debug_file->temporary_path() : ""};
 }
 
 // Does all of a merge but put its files in their places.
@@ -124,7 +148,10 @@ Expected<Outcome> Prepare(const Options& options, const Closure& closure,
   ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> out, OutputFile::Create(options.output_file, 0600));
   CarryOverAttributes(closure.root().file->mapping(), *out, session.warnings);
   Workers workers(options.threads);
-  ASSIGN_OR_RETURN(Intent intent, Link(options, closure, *out, workers, session));
+  std::unique_ptr<OutputFile> debug_file;
+  if (!options.debug_file.empty())
+    RETURN_IF_ERROR(OutputFile::Create(options.debug_file, 0644).moveInto(debug_file));
+  ASSIGN_OR_RETURN(Intent intent, Link(options, closure, *out, debug_file.get(), workers, session));
   RETURN_IF_ERROR(CheckDestinations(options, intent.stand_ins, session.inputs));
   if (options.check_output) {
     session.BeginPhase("verify");
@@ -132,7 +159,7 @@ Expected<Outcome> Prepare(const Options& options, const Closure& closure,
   }
   session.BeginPhase("install");
   const Outcome outcome = Summarize(closure, out->Size(), options.check_output);
-  RETURN_IF_ERROR(AddDepfile(options, closure, installation));
+  RETURN_IF_ERROR(AddDepfile(options, closure, intent.debug_sources.SeparateFiles(), installation));
   ASSIGN_OR_RETURN(const Gates gates, Gates::From(options));
   if (!options.report.empty() || gates.any()) {
     ASSIGN_OR_RETURN(const MergeReport report,
@@ -143,6 +170,7 @@ Expected<Outcome> Prepare(const Options& options, const Closure& closure,
   RETURN_IF_ERROR(AddSbom(options, closure, workers, installation));
   installation.stand_in_folder = options.stub_dir;
   installation.stand_ins = std::move(intent.stand_ins);
+  if (debug_file) installation.files.push_back(std::move(debug_file));
   installation.files.push_back(std::move(out));
   return outcome;
 }

@@ -42,9 +42,10 @@ Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
                  installation);
 }
 
-Error AddDepfile(const Options& options, const Closure& closure, Installation& installation) {
+Error AddDepfile(const Options& options, const Closure& closure,
+                 const std::vector<std::string>& debug_files, Installation& installation) {
   if (options.depfile.empty()) return Ok();
-  ASSIGN_OR_RETURN(const std::string rules, FormatDepfile(closure, options));
+  ASSIGN_OR_RETURN(const std::string rules, FormatDepfile(closure, options, debug_files));
   return AddText(options.depfile, rules, installation);
 }
 
@@ -61,8 +62,8 @@ Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
     return taken.insert(RealEntry(path)).second ? Ok()
                                                 : Fail(path, ": is given for two different files");
   };
-  for (const std::string* path :
-       {&options.output_file, &options.report, &options.depfile, &options.sbom}) {
+  for (const std::string* path : {&options.output_file, &options.report, &options.depfile,
+                                  &options.sbom, &options.debug_file}) {
     if (path->empty()) continue;
     RETURN_IF_ERROR(take(*path));
     RETURN_IF_ERROR(inputs.CheckMayWrite(*path, /*may_be_root=*/path == &options.output_file));

@@ -73,6 +73,16 @@ std::string BuildId(const ElfFile& file) {
   return note ? llvm::toHex(note->contents, /*LowerCase=*/true) : "";
 }
 
+std::string BuildId(ArrayRef<InputSection> sections) {
+  for (const InputSection& section : sections) {
+    if (section.header.sh_type != SHT_NOTE || section.name != ".note.gnu.build-id") continue;
+    std::vector<Note> notes;
+    ParseNotes(section.contents, 0, 4, notes);
+    return notes.empty() ? "" : llvm::toHex(notes[0].contents, /*LowerCase=*/true);
+  }
+  return "";
+}
+
 Properties ReadProperties(const ElfFile& file) {
   Properties properties;
   const std::optional<Note> note = FindNote(file, "GNU", NT_GNU_PROPERTY_TYPE_0);

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "elf/elf_file.h"
+#include "elf/sections.h"
 
 namespace sold {
 
@@ -35,6 +35,7 @@ void AppendNote(Buffer& notes, std::string_view owner, uint32_t type, Bytes cont
 
 // In hexadecimal; empty if there is none.
 std::string BuildId(const ElfFile& file);
+std::string BuildId(ArrayRef<InputSection> sections);
 
 // The GNU properties, by type. One that is not a set of 32 bits reads as 0.
 using Properties = std::map<uint32_t, uint32_t>;

@@ -3,8 +3,10 @@
 namespace sold {
 namespace {
 
-Expected<std::vector<InputSection>> ReadIntactSections(const ElfFile& file) {
-  const Ehdr& header = file.header();
+Expected<std::vector<InputSection>> ReadIntactSections(Bytes file) {
+  ASSIGN_OR_RETURN(const auto header, ValueIn<Ehdr>(file, 0, "the header"));
+  if (!StartsWith(TextOf(file), ElfMagic) || header.e_ident[EI_CLASS] != ELFCLASS64)
+    return Fail("not a 64-bit ELF file");
   constexpr std::string_view kWhat = "a section";
   if (header.e_shentsize != sizeof(Shdr) || header.e_shstrndx >= header.e_shnum) {
     return Fail("no section names");
@@ -12,11 +14,11 @@ Expected<std::vector<InputSection>> ReadIntactSections(const ElfFile& file) {
   std::vector<InputSection> sections(header.e_shnum);
   for (size_t i = 0; i < sections.size(); ++i) {
     Shdr& own = sections[i].header;
-    ASSIGN_OR_RETURN(own, ValueIn<Shdr>(file.bytes(), header.e_shoff + i * sizeof own, kWhat));
+    ASSIGN_OR_RETURN(own, ValueIn<Shdr>(file, header.e_shoff + i * sizeof own, kWhat));
     if (own.sh_addr >= kAddressLimit || own.sh_size >= kAddressLimit) return Fail("too large");
     if (own.sh_type == SHT_NOBITS) continue;
     ASSIGN_OR_RETURN(sections[i].contents,
-                     TableIn<uint8_t>(file.bytes(), own.sh_offset, own.sh_size, kWhat));
+                     TableIn<uint8_t>(file, own.sh_offset, own.sh_size, kWhat));
   }
   const Bytes names = sections[header.e_shstrndx].contents;
   for (InputSection& section : sections) {
@@ -34,9 +36,9 @@ T OrNothing(Expected<T> value) {
 
 }  // namespace
 
-std::vector<InputSection> ReadSections(const ElfFile& file) {
-  return OrNothing(ReadIntactSections(file));
-}
+std::vector<InputSection> ReadSections(const ElfFile& file) { return ReadSections(file.bytes()); }
+
+std::vector<InputSection> ReadSections(Bytes file) { return OrNothing(ReadIntactSections(file)); }
 
 Bytes AppendedBytes(const ElfFile& file) {
   const Range whole = {0, file.bytes().size()};

@@ -21,6 +21,8 @@ struct InputSection {
 
 // By index, from the null section on.
 std::vector<InputSection> ReadSections(const ElfFile& file);
+// The same for any ELF file, such as one that holds only debug information.
+std::vector<InputSection> ReadSections(Bytes file);
 
 // What follows the last byte that any header accounts for.
 Bytes AppendedBytes(const ElfFile& file);

@@ -6,6 +6,8 @@
 
 #include <llvm/Support/MD5.h>
 
+#include "base/compression.h"
+
 namespace sold {
 namespace {
 
@@ -16,22 +18,6 @@ constexpr uint64_t kLargestBundle = uint64_t{4} << 30;
 constexpr uint64_t kLargestRatio = 1000;
 
 uint32_t WidthOfSizes(BundleCompression compression) { return compression.version == 3 ? 8 : 4; }
-
-// Fills `out` exactly, and returns how much of `stream` that took.
-Expected<uint64_t> Inflate(uint16_t method, Bytes stream, MutableBytes out) {
-  if (method == kZlib) {
-    uLongf written = out.size();
-    uLong read = stream.size();
-    if (uncompress2(out.data(), &written, stream.data(), &read) == Z_OK && written == out.size())
-      return read;
-  } else {
-    const size_t read = ZSTD_findFrameCompressedSize(stream.data(), stream.size());
-    if (ZSTD_isError(read) == 0 &&
-        ZSTD_decompress(out.data(), out.size(), stream.data(), read) == out.size())
-      return read;
-  }
-  return Fail("a compressed bundle is damaged");
-}
 
 Expected<Buffer> Deflate(uint16_t method, Bytes bytes) {
   if (method == kZlib) {
@@ -75,7 +61,9 @@ Expected<UnpackedBundle> UnpackBundle(Bytes bytes) {
   }
   bundle.bytes.resize(size);
   const Bytes stream = bytes.take_front(bundle.stored_size).drop_front(at.tell());
-  ASSIGN_OR_RETURN(const uint64_t read, Inflate(method, stream, bundle.bytes));
+  ASSIGN_OR_RETURN(
+      const uint64_t read,
+      Decompress(method == kZlib ? Compression::kZlib : Compression::kZstd, stream, bundle.bytes));
   if (version == 1) bundle.stored_size = at.tell() + read;
   return bundle;
 }

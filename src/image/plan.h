@@ -1,6 +1,8 @@
 // The results of the earlier phases, from which every chunk is made.
 #pragma once
 
+#include "closure/debug_files.h"
+#include "dwarf/sections.h"
 #include "image/symbol_table.h"
 #include "relocate/linkage.h"
 
@@ -22,6 +24,8 @@ struct Plan {
   const Fixups& fixups;
   const Linkage& linkage;
   const SymbolTable& symbols;
+  const DebugSources& debug_sources;
+  const dwarf::BySection<dwarf::JoinedSection>& dwarf;
 
   bool Starts(const Library& member) const {
     return !StartsWithAny(member.name, options.exclude_from_init);

@@ -76,6 +76,7 @@ constexpr const char* kStubs = ".sold.stubs";
 constexpr const char* kDynamicStrings = ".dynstr";
 constexpr const char* kDynamicSymbols = ".dynsym";
 constexpr const char* kManifest = ".note.sold";
+constexpr const char* kDebugLink = ".gnu_debuglink";
 }  // namespace section
 
 class Chunk {

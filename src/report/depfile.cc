@@ -32,11 +32,13 @@ Expected<std::string> ForMake(const std::string& path, bool is_target) {
 
 }  // namespace
 
-Expected<std::string> FormatDepfile(const Closure& closure, const Options& options) {
+Expected<std::string> FormatDepfile(const Closure& closure, const Options& options,
+                                    const std::vector<std::string>& debug_files) {
   std::vector<std::string> inputs = {options.export_list, options.rename_mapping_file};
   for (const Library& library : closure.libraries) {
     if (library.file) inputs.push_back(library.file->mapping().path());
   }
+  llvm::append_range(inputs, debug_files);
   const std::string output = AbsolutePath(options.output_file);
   std::vector<std::string> words;
   for (const std::string& input : inputs) {

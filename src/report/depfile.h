@@ -7,6 +7,7 @@
 namespace sold {
 
 // Fails for a path that Make's syntax cannot express.
-Expected<std::string> FormatDepfile(const Closure& closure, const Options& options);
+Expected<std::string> FormatDepfile(const Closure& closure, const Options& options,
+                                    const std::vector<std::string>& debug_files);
 
 }  // namespace sold

@@ -4,7 +4,6 @@
 #include <llvm/Support/Format.h>
 
 #include "elf/notes.h"
-#include "elf/sections.h"
 #include "manifest/manifest.h"
 
 namespace sold {
@@ -52,28 +51,6 @@ std::vector<std::string> Flags(const Manifest& manifest) {
   return flags;
 }
 
-// The last symbol of `range` that starts at or before its end.
-std::string NearestSymbol(const ElfFile& file, Range range) {
-  const StaticSymbols tables[] = {{file.dynamic().symbols, file.dynamic().strings},
-                                  ReadStaticSymbols(ReadSections(file))};
-  const Sym* best = nullptr;
-  std::string_view name;
-  for (const StaticSymbols& table : tables) {
-    for (const Sym& symbol : table.symbols) {
-      if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS ||
-          symbol.getType() == STT_TLS || symbol.st_value < range.begin ||
-          symbol.st_value > range.end || StartsWith(table.Name(symbol), "$")) {
-        continue;
-      }
-      if (best == nullptr ||
-          std::pair(symbol.st_value, symbol.st_size) > std::pair(best->st_value, best->st_size)) {
-        std::tie(best, name) = std::pair(&symbol, table.Name(symbol));
-      }
-    }
-  }
-  return best == nullptr ? "??" : Cat(Demangle(name), "+", Hex(range.end - best->st_value));
-}
-
 }  // namespace
 
 Expected<std::string> ListManifest(const std::string& path) {
@@ -105,26 +82,6 @@ Expected<MergeReport> ReportFromManifest(const std::string& path) {
   MergeReport report = BuildReport(*merged.file, merged.manifest);
   report.output = path;
   return report;
-}
-
-Expected<std::string> Locate(const std::string& address, const std::string& path) {
-  llvm::StringRef digits = address;
-  digits.consume_front_insensitive("0x");
-  uint64_t at = 0;
-  if (digits.getAsInteger(16, at))
-    return Fail("--locate: '", address, "' is not a hexadecimal address");
-  ASSIGN_OR_RETURN(const Merged merged, OpenMerged(path));
-  for (const ManifestMember& member : merged.manifest.members) {
-    if (!member.addresses.Contains(at)) continue;
-    return Printable(Cat(member.name, " ", Hex(at - member.bias), " ",
-                         NearestSymbol(*merged.file, {member.addresses.begin, at}))) +
-           "\n";
-  }
-  if (merged.file->extent().Contains(at))
-    return Fail(path, ": ", Hex(at), " is in no member, but in what sold added");
-  return Fail(path, ": ", Hex(at), " is outside the file, which ends at ",
-              Hex(merged.file->extent().end),
-              Detail("hint", "subtract the address that the file was loaded at"));
 }
 
 }  // namespace sold

@@ -176,7 +176,7 @@ uint32_t MemberAt(const void* address);
 // homes.c
 void RememberWorkingFolder(void);
 const char* HomeOf(uint32_t number);
-void SetHome(uint32_t number, const char* path);
+void SetHome(uint32_t number, const char* name);
 void AppendOrigin(struct Path* path, uint32_t number);
 // Appends `size` bytes of a path in which $ORIGIN is `owner`'s folder. False if that is not
 // allowed.

@@ -8,11 +8,13 @@
 #include <fstream>
 
 #include "driver/driver.h"
+#include "dwarf/move.h"
 #include "elf/notes.h"
 #include "elf/sections.h"
 #include "elf/unwind.h"
 #include "report/gpu_code.h"
 #include "report/inspect.h"
+#include "report/locate.h"
 
 namespace sold {
 namespace {
@@ -59,6 +61,18 @@ void ReadFromHeap(std::string_view contents) {
   GpuCodeOfInput(**file);
 }
 
+// A whole merge is slow, and most changes to a file miss its DWARF. So there are also inputs that
+// consist of those sections alone.
+void MoveBareDwarf(const dwarf::BySection<Buffer>& sections) {
+  dwarf::BySection<Bytes> bytes;
+  dwarf::Move move = {{}, &move.places, {0, 0x5000}, 0x10000, 0x40, 0x20, {{0x1000, 0x5000}}};
+  for (size_t i = 0; i < dwarf::kSectionCount; ++i) {
+    bytes[i] = sections[i];
+    move.places[i] = Range::Sized(0x100, sections[i].size());
+  }
+  Succeeds(dwarf::MoveDwarf(bytes, move));
+}
+
 Options OptionsFor(std::string_view flags, const Scratch& folder) {
   Options options;
   options.input_file = folder / "root";
@@ -72,6 +86,8 @@ Options OptionsFor(std::string_view flags, const Scratch& folder) {
   if (Contains(flags, "r")) options.exports = Exports::kRoot;
   if (Contains(flags, "p")) options.add_plugins = {"libb.so"};
   if (Contains(flags, "g")) options.gpu_archs = {"sm_86,gfx90a"};
+  if (Contains(flags, "d")) options.debug_file = folder / "output.debug";
+  if (Contains(flags, "z")) options.compress_debug_sections = "zlib";
   options.bind_functions = Contains(flags, "b");
   options.fixed_address = Contains(flags, "f");
   options.no_undefined = Contains(flags, "u");
@@ -85,7 +101,13 @@ void Run(std::string_view input) {
     input.remove_prefix(std::min(input.size(), part.size() + kSeparator.size()));
     return part;
   };
-  Options options = OptionsFor(next(), kFolder);
+  const std::string_view flags = next();
+  if (Contains(flags, "w")) {
+    dwarf::BySection<Buffer> sections;
+    for (Buffer& section : sections) section = BytesOf(next()).vec();
+    return MoveBareDwarf(sections);
+  }
+  Options options = OptionsFor(flags, kFolder);
   for (const char* name : kFiles) {
     const std::string_view contents = next();
     std::ofstream(kFolder / name, std::ios::binary) << contents;
@@ -97,7 +119,7 @@ void Run(std::string_view input) {
   options.output_file = kFolder / "merged";
   Succeeds(RunCheck(options, session));
   Succeeds(ListManifest(options.output_file));
-  Succeeds(Locate("0x5000", options.output_file));
+  Succeeds(Locate({"0x5000"}, options.output_file));
 }
 
 }  // namespace

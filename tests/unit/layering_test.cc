@@ -30,9 +30,10 @@ std::map<std::string, std::string> IncludesOf(const std::string& folder) {
 
 TEST(Layering, EachFolderUsesOnlyEarlierOnes) {
   std::set<std::string> earlier = {"sold"};
-  for (const char* folder : {"base", "elf", "gpu", "target", "runtime", "manifest", "closure",
-                             "check", "model", "resolve", "layout", "advice", "relocate", "image",
-                             "chunks", "output", "report", "driver", "cli"}) {
+  for (const char* folder :
+       {"base",    "elf",    "gpu",    "dwarf",   "target", "runtime", "manifest",
+        "closure", "check",  "model",  "resolve", "layout", "advice",  "relocate",
+        "image",   "chunks", "output", "report",  "driver", "cli"}) {
     earlier.insert(folder);
     const auto includes = IncludesOf(folder);
     EXPECT_FALSE(includes.empty()) << folder;

@@ -101,6 +101,15 @@ catches 'not all in one .nv_fatbin section' hidden-gpu-code "${pruned[@]}"
 library packaged -Xlinker '--package-metadata={"name":"packaged","version":"1.0"}' </dev/null
 catches "its members' .note.package" other-package-note in/libpackaged.so
 
+# dwarf.cc
+library lines -g <<<'int lines(void) { return 1; }'
+catches 'the line of the code at .*liblines.so.* is wrong' unmoved-lines in/liblines.so
+catches 'an address range is wrong' unmoved-entries in/liblines.so
+catches 'an address range is wrong' unmoved-index in/liblines.so
+catches 'number of DWARF units of liblines.so' dropped-dwarf in/liblines.so
+catches 'debug link does not lead to' changed-debug-file in/liblines.so --debug-file out/debug
+catches 'what --compress-debug-sections asks' none in/liblines.so --and --compress-debug-sections=zlib
+
 # options.cc: the linker ignores a flag, and writes a manifest to match.
 ignored() { catches "$1" none in/main --and "${@:2}"; }
 echo top >list
@@ -108,7 +117,7 @@ echo 'top peak' >renames
 library extra <<<'int extra;'
 for flag in --export=root --export-list=list --rename-mapping-file=renames --bind-functions \
   --fixed-address --strip --exclude-from-init=libtop --exclude-from-fini=libtop --runpath=/opt \
-  --exclude-runpath-contains=ORIGIN --no-member-names --no-execstack --gpu-arch=all; do
+  --exclude-runpath-contains=ORIGIN --no-member-names --no-execstack --gpu-arch=all --debug-file=out/debug; do
   ignored "does not do what ${flag%=*} asks" "$flag"
 done
 ignored 'the soname is wrong' --soname other

@@ -14,6 +14,8 @@
 #include "cli/command_line.h"
 #include "closure/name_lists.h"
 #include "closure/selection.h"
+#include "output/debug_file.h"
+#include "output/joined_dwarf.h"
 #include "output/stand_ins.h"
 #include "output/writer.h"
 
@@ -29,17 +31,29 @@ struct Results {
   Front front;
   Layout layout;
   std::optional<Bindings> bindings;
+  JoinedDwarf dwarf;
   Fixups fixups;
   Linkage linkage;
   const Image* image = nullptr;
   std::unique_ptr<OutputFile> out;
+  std::unique_ptr<OutputFile> debug_file;
   Intent intent;
 
   LibraryId Id(std::string_view name) const { return closure.Named(name)->id; }
   NameId Name(std::string_view name) const { return *bindings->index.Find(name); }
 };
 
-enum class After { kModel, kGeometry, kFront, kLayout, kResolve, kRelocate, kLinkage, kWriting };
+enum class After {
+  kModel,
+  kGeometry,
+  kFront,
+  kLayout,
+  kResolve,
+  kDwarf,
+  kRelocate,
+  kLinkage,
+  kWriting
+};
 
 struct Fault {
   After when;
@@ -168,6 +182,18 @@ void PruneForAnotherDevice(Results& so_far) {
   so_far.geometry.gpu = llvm::cantFail(PlanGpuCode(so_far.closure, other, workers));
 }
 
+// The root is the only member, and one section is left as it was there.
+template <dwarf::Section kSection>
+void LeaveDwarfUnmoved(Results& so_far) {
+  const DebugFile& source = *so_far.intent.debug_sources.of[so_far.closure.root().id].file;
+  so_far.dwarf.sections[kSection].bytes =
+      llvm::cantFail(dwarf::FindSections(source.sections))[kSection].bytes;
+}
+
+void AlterDebugFile(Results& so_far) {
+  llvm::cantFail(so_far.debug_file->Write(so_far.debug_file->Size(), uint8_t{1}));
+}
+
 void SwapWitnesses(Results& so_far) {
   std::vector<Witness>& witnesses = so_far.bindings->public_members.witnesses;
   std::swap(witnesses[0].export_index, witnesses[1].export_index);
@@ -255,6 +281,11 @@ const std::map<std::string, Fault>& Faults() {
       {"hidden-gpu-code", {After::kLayout, [](Results& r) { r.layout.gpu.gathers = false; }}},
       {"other-package-note", {After::kWriting, AlterPackageNote}},
 
+      {"unmoved-lines", {After::kDwarf, LeaveDwarfUnmoved<dwarf::kLine>}},
+      {"unmoved-entries", {After::kDwarf, LeaveDwarfUnmoved<dwarf::kInfo>}},
+      {"unmoved-index", {After::kDwarf, LeaveDwarfUnmoved<dwarf::kAranges>}},
+      {"dropped-dwarf", {After::kDwarf, [](Results& r) { r.dwarf.sections = {}; }}},
+      {"changed-debug-file", {After::kWriting, AlterDebugFile}},
       {"dropped-stand-in", {After::kWriting, [](Results& r) { r.intent.stand_ins.pop_back(); }}},
       {"swapped-stand-ins",
        {After::kWriting,
@@ -284,13 +315,20 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
   reach(After::kLayout);
   ASSIGN_OR_RETURN(r.bindings, Resolve(r.closure, r.model, r.options, export_list));
   reach(After::kResolve);
+  r.intent.debug_sources = FindDebugSources(r.closure, r.options, warnings);
+  ASSIGN_OR_RETURN(r.dwarf, JoinDwarf(r.options, r.closure, r.intent.debug_sources, r.layout,
+                                      workers, warnings));
+  r.intent.dwarf_units = r.dwarf.units;
+  reach(After::kDwarf);
   ASSIGN_OR_RETURN(r.fixups, Relocate(r.closure, r.model, *r.bindings, r.layout, workers));
   reach(After::kRelocate);
   ASSIGN_OR_RETURN(r.linkage, PlanLinkage(r.closure, r.model, *r.bindings, r.layout, r.fixups));
   reach(After::kLinkage);
   ASSIGN_OR_RETURN(const SymbolTable symbols, PlanSymbolTable(r.closure, r.model, *r.bindings));
-  const Plan plan = {r.options,   r.closure, r.model,   r.layout,
-                     *r.bindings, r.fixups,  r.linkage, symbols};
+  const Plan plan = {r.options,       r.closure,   r.model,
+                     r.layout,        *r.bindings, r.fixups,
+                     r.linkage,       symbols,     r.intent.debug_sources,
+                     r.dwarf.sections};
   ASSIGN_OR_RETURN(Chunks tail, MakeTail(plan, workers));
   ASSIGN_OR_RETURN(const std::unique_ptr<Image> image, Image::Create(plan, std::move(tail)));
   r.image = image.get();
@@ -298,6 +336,13 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
   Workers::Task copying =
       workers.Start(1, [&](size_t) { return CopyFromInputs(r.layout, *r.out, [](double) {}); });
   RETURN_IF_ERROR(WriteChunks(*image, *r.out, copying, workers));
+  if (!r.options.debug_file.empty()) {
+    ASSIGN_OR_RETURN(r.debug_file, OutputFile::Create(r.options.debug_file, 0600));
+    ASSIGN_OR_RETURN(Chunks for_debuggers, MakeDebugChunks(plan, workers));
+    RETURN_IF_ERROR(
+        WriteDebugFile(*image, std::move(for_debuggers), *r.out, *r.debug_file, workers));
+    r.intent.debug_file = r.debug_file->temporary_path();
+  }
   ASSIGN_OR_RETURN(r.intent.stand_ins, PlanStandIns(plan));
   reach(After::kWriting);
   return Ok();
