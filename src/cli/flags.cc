@@ -47,7 +47,6 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"exclude-from-init", "PREFIX", &A::exclude_from_init, "leave out a member's constructors"},
       {"exclude-from-fini", "PREFIX", &A::exclude_from_fini, "leave out its destructors"},
       {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
-      
       {"gpu-arch", "LIST", &A::gpu_archs, "keep only the GPU code that these devices can use"},
       {"no-execstack", "", &A::no_execstack, "do not ask for an executable stack"},
       {"no-member-names", "", &A::no_member_names, "do not tell glibc that the members' names mean the output"},
@@ -77,7 +76,6 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"locate", "ADDRESS... MERGED", &A::locate, "name the member, original address and symbol"},
     }},
     {"Running:", {
-      
       {"verbose", "", &A::verbose, ""},
       {"time", "", &A::time, ""},
       {"threads", "N", &A::threads, ""},
