@@ -1,5 +1,6 @@
 # Damaged DWARF costs that member its debug information, and never the merge or another's lines.
 need llvm-addr2line objcopy
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 debug_closure -g3 -O2
 cp in/libtop.so good.so

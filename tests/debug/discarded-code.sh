@@ -1,5 +1,6 @@
 # The DWARF of functions that a linker has discarded gives no lines to the code that is there.
 need llvm-addr2line
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 cat >unused.c <<'C'
 volatile int sink;

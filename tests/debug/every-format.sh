@@ -1,5 +1,6 @@
 # Lines and inlined calls are as they were, for each form of DWARF that compilers write.
 need llvm-addr2line llvm-dwarfdump clang
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 try() {
   echo "${CC[0]} $*"

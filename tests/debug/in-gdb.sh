@@ -1,5 +1,6 @@
 # Breakpoints, arguments, optimised locals, globals, thread-locals, macros and inlined frames.
 need gdb clang
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 try() { echo "${CC[0]} $*"; debug_closure -O2 "$@"; same_in_gdb; }
 try -g3

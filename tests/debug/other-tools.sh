@@ -1,5 +1,6 @@
 # Core files, addr2line, valgrind and ASan's reports.
 need gdb valgrind addr2line llvm-symbolizer
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 debug_closure -gdwarf-4 -O2
 merge in/main -o out/main

@@ -1,5 +1,6 @@
 # A real build: C++ with templates and type units, and Rust.
 need llvm-addr2line
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 libraryxx base -g -O2 -fdebug-types-section <<'C++'
 #include <map>

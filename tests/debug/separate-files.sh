@@ -1,5 +1,6 @@
 # --debug-file gathers members' debug files, wherever gdb would find them, and dwz's too.
 need gdb dwz objcopy
+# shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
 build_id() { readelf -n "$1" 2>/dev/null | awk '/Build ID/ {print $3}'; }
 # separate FILE DEBUG_FILE [OBJCOPY_FLAG...]
