@@ -129,8 +129,8 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
   session.BeginPhase("write");
   RETURN_IF_ERROR(WriteChunks(*image, out, copying, workers));
   if (debug_file != nullptr) {
-    ASSIGN_OR_RETURN(Chunks for_debuggers, MakeDebugChunks(plan, workers));
-    RETURN_IF_ERROR(WriteDebugFile(*image, std::move(for_debuggers), out, *debug_file, workers));
+    ASSIGN_OR_RETURN(const Chunks for_debuggers, MakeDebugChunks(plan, workers));
+    RETURN_IF_ERROR(WriteDebugFile(*image, for_debuggers, out, *debug_file, workers));
   }
   ASSIGN_OR_RETURN(std::vector<StandIn> stand_ins, PlanStandIns(plan));
   return Intent{export_list,

@@ -36,7 +36,7 @@ std::vector<Shdr> WithoutLoadedBytes(ArrayRef<Shdr> sections, uint64_t head_size
 
 }  // namespace
 
-Error WriteDebugFile(const Image& image, Chunks chunks, const OutputFile& merged,
+Error WriteDebugFile(const Image& image, const Chunks& chunks, const OutputFile& merged,
                      const OutputFile& out, Workers& workers) {
   ASSIGN_OR_RETURN(Buffer head, ReadHead(image, merged));
   Placer placer;

@@ -10,7 +10,7 @@
 namespace sold {
 
 // `merged` has been written, but for the checksum in its .gnu_debuglink, which this fills in.
-Error WriteDebugFile(const Image& image, Chunks chunks, const OutputFile& merged,
+Error WriteDebugFile(const Image& image, const Chunks& chunks, const OutputFile& merged,
                      const OutputFile& out, Workers& workers);
 
 }  // namespace sold

@@ -338,9 +338,8 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
   RETURN_IF_ERROR(WriteChunks(*image, *r.out, copying, workers));
   if (!r.options.debug_file.empty()) {
     ASSIGN_OR_RETURN(r.debug_file, OutputFile::Create(r.options.debug_file, 0600));
-    ASSIGN_OR_RETURN(Chunks for_debuggers, MakeDebugChunks(plan, workers));
-    RETURN_IF_ERROR(
-        WriteDebugFile(*image, std::move(for_debuggers), *r.out, *r.debug_file, workers));
+    ASSIGN_OR_RETURN(const Chunks for_debuggers, MakeDebugChunks(plan, workers));
+    RETURN_IF_ERROR(WriteDebugFile(*image, for_debuggers, *r.out, *r.debug_file, workers));
     r.intent.debug_file = r.debug_file->temporary_path();
   }
   ASSIGN_OR_RETURN(r.intent.stand_ins, PlanStandIns(plan));
