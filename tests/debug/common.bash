@@ -53,8 +53,9 @@ C
   "${CC[@]}" "$@" main.o -o in/main -Lin -ltop -Wl,-rpath,'$ORIGIN' -Wl,-rpath-link,in
 }
 
-QUESTIONS=(-ex bt -ex 'print *p' -ex 'print sum' -ex 'print origin' -ex 'print depth' -ex 'print calls'
-  -ex 'print in_program' -ex 'print in_top' -ex 'frame function top' -ex 'print p' -ex 'print n' -ex 'print SCALE')
+PLAIN_QUESTIONS=(-ex bt -ex 'print *p' -ex 'print sum' -ex 'print origin' -ex 'print in_top'
+  -ex 'frame function top' -ex 'print p' -ex 'print n' -ex 'print SCALE')
+QUESTIONS=(-ex 'print depth' -ex 'print calls' -ex 'print in_program' "${PLAIN_QUESTIONS[@]}")
 answers() { grep -E '^(#[0-9]|\$[0-9])' | sed -E 's/0x[0-9a-f]+/ADDRESS/g'; }
 # in_gdb PROGRAM: what gdb shows at a line of an inlined function in the deepest library.
 in_gdb() { gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break base.c:7' -ex run "${QUESTIONS[@]}" "$1" 2>&1 | answers || true; }

@@ -9,8 +9,12 @@ same_in_gdb --compress-debug-sections=zlib
 says '\.debug_info .* C ' readelf -SW out/libtop.so
 try -gdwarf-3
 try -gdwarf-4 -fdebug-types-section -ffunction-sections
-try -gdwarf-5 -gsplit-dwarf
-try -gdwarf-4 -gsplit-dwarf -ffunction-sections
+# gcc's split DWARF has wrong places for thread-local variables, so gdb shows chance values for those.
+(
+  QUESTIONS=("${PLAIN_QUESTIONS[@]}")
+  try -gdwarf-5 -gsplit-dwarf
+  try -gdwarf-4 -gsplit-dwarf -ffunction-sections
+)
 try -g -fno-asynchronous-unwind-tables -fomit-frame-pointer
 CC=(clang)
 try -gdwarf-5

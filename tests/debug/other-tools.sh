@@ -14,12 +14,19 @@ from_core in/main >want
 grep -q 'x = 6, y = 7' want
 from_core out/main | diff want -
 
-in_valgrind() { { CRASH=1 valgrind "$1" 2>&1 || true; } | grep -oE '\w+ \((base|top|main)\.c:[0-9]+\)'; }
-in_valgrind in/main >want
-grep -q 'top (top.c:9)' want
-in_valgrind out/main | diff want -
+# valgrind names the functions. The lines come from its addresses, as docs/debugging.md says.
+lines_of_frames() {
+  local in_file in_memory address function
+  CRASH=1 valgrind -v -v out/main >log 2>&1 || true
+  read -r in_file in_memory < <(sed -nE 's/.*svma (0x\w+), avma (0x\w+).*/\1 \2/p' log)
+  grep -oE '0x\w+: (top|main) ' log | while IFS=': ' read -r address function; do
+    echo "$function $(addr2line -s -e out/main "$(printf %x $((address - in_memory + in_file)))")"
+  done
+}
+printf '%s\n' 'top top.c:9' 'main main.c:7' >want
+lines_of_frames | diff want -
 merge in/main -o out/main --debug-file out/main.debug
-in_valgrind out/main | diff want -
+lines_of_frames | diff want -
 
 debug_closure -g -O1 -fsanitize=address
 in_asan() { { CRASH=1 ASAN_OPTIONS=handle_abort=1 "$1" 2>&1 || true; } | grep -oE '\w+ \S*(base|top|main)\.c:[0-9]+'; }
