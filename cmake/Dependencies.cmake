@@ -1,12 +1,14 @@
-# Finds LLVM, glog, gflags, zlib and zstd, and defines sold_dependencies.
+# Finds LLVM, glog, gflags, zlib, zstd and libzip, and defines sold_dependencies.
 
 find_package(Threads REQUIRED)
 find_package(gflags REQUIRED)
 find_package(glog REQUIRED)
 find_package(ZLIB REQUIRED)
-# Not every system has a CMake package for zstd.
+# Not every system has a CMake package that works for these two.
 find_path(SOLD_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_library(SOLD_ZSTD_LIBRARY zstd REQUIRED)
+find_path(SOLD_ZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(SOLD_ZIP_LIBRARY zip REQUIRED)
 
 # Debian keeps each LLVM in a folder of its own. Set LLVM_DIR to choose one.
 file(GLOB sold_llvm_folders /usr/lib/llvm-*/lib/cmake/llvm)
@@ -19,6 +21,7 @@ endif()
 llvm_map_components_to_libnames(sold_llvm_libraries debuginfodwarf object binaryformat demangle support)
 
 add_library(sold_dependencies INTERFACE)
-target_include_directories(sold_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${SOLD_ZSTD_INCLUDE_DIR})
+target_include_directories(sold_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${SOLD_ZSTD_INCLUDE_DIR}
+                           ${SOLD_ZIP_INCLUDE_DIR})
 target_link_libraries(sold_dependencies INTERFACE ${sold_llvm_libraries} glog::glog ZLIB::ZLIB
-                      ${SOLD_ZSTD_LIBRARY} Threads::Threads)
+                      ${SOLD_ZSTD_LIBRARY} ${SOLD_ZIP_LIBRARY} Threads::Threads)

@@ -4,7 +4,8 @@
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # the scripts use these
-build_packages=(g++ make cmake clang lld llvm-dev libgoogle-glog-dev libgflags-dev zlib1g-dev libzstd-dev)
+build_packages=(g++ make cmake clang lld llvm-dev libgoogle-glog-dev libgflags-dev zlib1g-dev libzstd-dev
+  libzip-dev)
 # A test whose tool is absent reports itself as skipped.
 test_packages=(libgtest-dev libclang-rt-dev python3 binutils llvm mold patchelf elfutils ninja-build
   gdb valgrind dwz git file dpkg-dev musl-tools gfortran libgc-dev libltdl-dev

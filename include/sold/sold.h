@@ -75,6 +75,10 @@ struct Options {
   std::string debug_file;
   std::vector<std::string> debug_dirs;
   std::string compress_debug_sections = "none";  // or "zlib"
+
+  // With this, input_file is a folder or a wheel, and output_file and debug_file are folders.
+  bool bundle = false;
+  std::string plat;
 };
 
 struct Result {

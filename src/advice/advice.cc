@@ -4,8 +4,10 @@
 namespace sold {
 
 Error Advise(const Findings& findings, Warnings& warnings, Notes& notes) {
-  ASSIGN_OR_RETURN(const std::vector<const Reference*> undefined, FindUndefined(findings));
-  RETURN_IF_ERROR(CheckUndefined(findings, undefined, warnings));
+  ASSIGN_OR_RETURN(const std::vector<const Reference*> undefined,
+                   FindUndefined(findings.options, findings.closure, findings.bindings));
+  RETURN_IF_ERROR(CheckNoUndefined(findings.options, findings.closure, findings.bindings));
+  WarnOfPluginsUndefined(findings, undefined, warnings);
   RETURN_IF_ERROR(CheckLoaderWouldAccept(findings, undefined, warnings));
   WarnOfIdleSymbolFlags(findings, warnings);
   WarnOfChangedBindings(findings, warnings);
@@ -18,6 +20,8 @@ Error Advise(const Findings& findings, Warnings& warnings, Notes& notes) {
   WarnOfPlugins(findings, warnings);
   WarnOfGpuCode(findings, warnings, notes);
   NoteKeptLibrariesLeftBehind(findings, notes);
+  // A bundle's roots stay where they were, and its plugins are looked for once.
+  if (findings.closure.is_part_of_bundle) return Ok();
   NoteRootThatLooksBesideItself(findings, notes);
   SuggestPlugins(findings.options, findings.closure, warnings, notes);
   return Ok();

@@ -17,4 +17,7 @@ struct Findings {
 // Fails for --no-undefined, and for a set that the loader would reject.
 Error Advise(const Findings& findings, Warnings& warnings, Notes& notes);
 
+// --no-undefined alone.
+Error CheckNoUndefined(const Options& options, const Closure& closure, const Bindings& bindings);
+
 }  // namespace sold

@@ -76,7 +76,8 @@ void WarnOfExportsThatMoveAhead(const Findings& findings, Warnings& warnings) {
   for (const NameId name : index.names()) {
     if (index.Definitions(name).size() < 2) continue;
     for (const Definition& other : index.Definitions(name)) {
-      if (other.in_member || IsPartOfLibc(closure[other.symbol.library].name)) continue;
+      const Library& owner = closure[other.symbol.library];
+      if (other.in_member || owner.is_neighbour || IsPartOfLibc(owner.name)) continue;
       for (const Definition& entry : findings.bindings.exports.Of(name)) {
         if (closure[entry.symbol.library].is_root() ||
             !IsStrongDefinition(SymbolOf(closure, entry.symbol)) ||

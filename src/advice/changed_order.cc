@@ -17,7 +17,7 @@ void WarnOfKeptUsersOfMembers(const Findings& findings, Warnings& warnings) {
     const Library& user = closure[reference.symbol.library];
     const Library& member = closure[reference.winner.library];
     if (findings.bindings.start_order.StartsBefore(user.id, member.id) ||
-        FamilyOf(user.name) != nullptr ||
+        FamilyOf(user.name) != nullptr || user.is_neighbour ||
         (findings.bindings.plugins.Defers(user) && member.loaded_at_start()) ||
         !IsStrongDefinition(SymbolOf(closure, reference.winner)) || !told.insert(user.id).second) {
       continue;
@@ -75,7 +75,7 @@ void WarnOfUnderlinkedDestructors(const Findings& findings, Warnings& warnings) 
 void WarnOfChangedOrder(const Findings& findings, Warnings& warnings) {
   WarnOfKeptUsersOfMembers(findings, warnings);
   if (!findings.model.has_host) return;
-  WarnOfCycleThroughRoot(findings.closure, warnings);
+  if (!findings.closure.is_part_of_bundle) WarnOfCycleThroughRoot(findings.closure, warnings);
   WarnOfUnderlinkedDestructors(findings, warnings);
 }
 

@@ -112,8 +112,9 @@ void WarnOfPluginsNeeds(const Findings& findings, Warnings& warnings) {
 
 // Unwinders call dl_iterate_phdr too, but only for the unwind index; drivers, for their own notes.
 bool MayScanMemory(const Library& library) {
-  const bool known = IsSanitizer(library) || StartsWith(library.name, "libgc.");
-  const bool kept_by_user = FamilyOf(library.name) == nullptr && !library.kept_for_another;
+  const bool known = IsSanitizer(library) || StartsWithAny(library.name, {"libgc.", "libgc-"});
+  const bool kept_by_user =
+      FamilyOf(library.name) == nullptr && !library.kept_for_another && !library.is_neighbour;
   return (known || kept_by_user) && !StartsWith(library.name, "libunwind") &&
          library.file->Imports("dl_iterate_phdr");
 }

@@ -6,9 +6,11 @@
 namespace sold {
 
 // The members' strong references that nothing in the closure defines, less --allow-undefined's.
-Expected<std::vector<const Reference*>> FindUndefined(const Findings& findings);
-Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefined,
-                     Warnings& warnings);
+Expected<std::vector<const Reference*>> FindUndefined(const Options& options,
+                                                      const Closure& closure,
+                                                      const Bindings& bindings);
+void WarnOfPluginsUndefined(const Findings& findings, ArrayRef<const Reference*> undefined,
+                            Warnings& warnings);
 Error CheckLoaderWouldAccept(const Findings& findings, ArrayRef<const Reference*> undefined,
                              Warnings& warnings);
 
@@ -33,12 +35,6 @@ std::vector<std::string> NamesOf(const Closure& closure, Test test) {
     if (library.file && test(library)) names.push_back(library.name);
   }
   return names;
-}
-
-// Whether a clash with this definition is worth a warning. Weak ones are meant to have rivals, and
-// those without a size are mostly markers such as _end.
-inline bool IsStrongDefinition(const Sym& symbol) {
-  return symbol.getBinding() == STB_GLOBAL && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF;
 }
 
 }  // namespace sold

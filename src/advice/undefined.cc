@@ -5,8 +5,9 @@
 
 namespace sold {
 
-Expected<std::vector<const Reference*>> FindUndefined(const Findings& findings) {
-  const auto& [options, closure, model, bindings, layout] = findings;
+Expected<std::vector<const Reference*>> FindUndefined(const Options& options,
+                                                      const Closure& closure,
+                                                      const Bindings& bindings) {
   auto allowed = Globs::Create(options.allow_undefined);
   if (!allowed) return About("--allow-undefined", allowed.takeError());
   std::vector<const Reference*> undefined;
@@ -22,39 +23,42 @@ Expected<std::vector<const Reference*>> FindUndefined(const Findings& findings) 
   return undefined;
 }
 
-Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefined,
-                     Warnings& warnings) {
-  const auto& [options, closure, model, bindings, layout] = findings;
-  const SymbolIndex& index = bindings.index;
+Error CheckNoUndefined(const Options& options, const Closure& closure, const Bindings& bindings) {
+  if (!options.no_undefined) return Ok();
+  ASSIGN_OR_RETURN(const std::vector<const Reference*> undefined,
+                   FindUndefined(options, closure, bindings));
+  if (undefined.empty()) return Ok();
   std::map<std::string, std::vector<std::string>> needers;
+  for (const Reference& reference : llvm::make_pointee_range(undefined))
+    AppendOnce(needers[bindings.index.Describe(reference.symbol)],
+               closure[reference.symbol.library].name);
+  std::vector<std::string> errors;
+  errors.reserve(needers.size());
+  for (const auto& [symbol, libraries] : needers)
+    errors.push_back("undefined symbol: " + symbol + Detail("needed by", Join(libraries, ", ")));
+  std::vector<std::string> absent;
+  for (const Library& library : closure.libraries) {
+    if (!library.file) absent.push_back(library.name);
+  }
+  return Fail(
+      Join(errors, "\n"),
+      absent.empty() ? "" : Detail("not found", Join(absent, ", "), "; add their folders with -L"),
+      Detail("hint",
+             "add its library with --add-so, or leave it to the host with --allow-undefined"));
+}
+
+void WarnOfPluginsUndefined(const Findings& findings, ArrayRef<const Reference*> undefined,
+                            Warnings& warnings) {
+  const auto& [options, closure, model, bindings, layout] = findings;
+  if (bindings.plugins.deferred) return;
+  const SymbolIndex& index = bindings.index;
   std::map<LibraryId, std::vector<std::string>> in_plugins;
   for (const Reference& reference : llvm::make_pointee_range(undefined)) {
     const Library& library = closure[reference.symbol.library];
-    const NameId name = index.NameOf(reference.symbol);
     // Another plugin's definition would have been there after a dlopen with RTLD_GLOBAL.
-    const bool matters_to_plugin = !library.loaded_at_start() && !bindings.plugins.deferred &&
-                                   (!reference.lazy || !index.Definitions(name).empty());
-    if (!options.no_undefined && !matters_to_plugin) continue;
-    const std::string symbol = index.Describe(reference.symbol);
-    AppendOnce(needers[symbol], library.name);
-    if (matters_to_plugin) in_plugins[library.id].push_back(symbol);
-  }
-
-  if (options.no_undefined && !needers.empty()) {
-    std::vector<std::string> errors;
-    errors.reserve(needers.size());
-    for (const auto& [symbol, libraries] : needers)
-      errors.push_back("undefined symbol: " + symbol + Detail("needed by", Join(libraries, ", ")));
-    std::vector<std::string> absent;
-    for (const Library& library : closure.libraries) {
-      if (!library.file) absent.push_back(library.name);
-    }
-    return Fail(
-        Join(errors, "\n"),
-        absent.empty() ? ""
-                       : Detail("not found", Join(absent, ", "), "; add their folders with -L"),
-        Detail("hint",
-               "add its library with --add-so, or leave it to the host with --allow-undefined"));
+    if (!library.loaded_at_start() &&
+        (!reference.lazy || !index.Definitions(index.NameOf(reference.symbol)).empty()))
+      in_plugins[library.id].push_back(index.Describe(reference.symbol));
   }
   for (const auto& [id, symbols] : in_plugins) {
     Warn(warnings, Warning::kEarlyPlugins,
@@ -65,7 +69,6 @@ Error CheckUndefined(const Findings& findings, ArrayRef<const Reference*> undefi
                     "add their library with --add-so, or leave them to the host with "
                     "--allow-undefined")));
   }
-  return Ok();
 }
 
 }  // namespace sold

@@ -47,6 +47,11 @@ std::optional<std::string> ReadLink(const std::string& path) {
   return not_a_link ? std::nullopt : std::optional(target);
 }
 
+bool IsFolder(const std::string& path) {
+  std::error_code absent;
+  return fs::is_directory(path, absent);
+}
+
 std::vector<std::string> FileNamesIn(const std::string& folder) {
   std::vector<std::string> names;
   std::error_code error;
@@ -65,6 +70,30 @@ Expected<std::vector<std::string>> PathsUnder(const std::string& folder) {
   if (error) return Fail("cannot list: ", error.message());
   std::sort(paths.begin(), paths.end());
   return paths;
+}
+
+Error MakeFolders(const std::string& folder, std::vector<std::string>* made) {
+  std::error_code error;
+  const bool is_new = fs::create_directory(folder, error);
+  if (error == std::errc::no_such_file_or_directory && FolderOf(folder) != folder &&
+      FolderOf(folder) != "." && !IsFolder(FolderOf(folder))) {
+    RETURN_IF_ERROR(MakeFolders(FolderOf(folder), made));
+    return MakeFolders(folder, made);
+  }
+  if (error) return Fail(folder, ": cannot create: ", error.message());
+  if (is_new && made != nullptr) made->push_back(folder);
+  return Ok();
+}
+
+void RemoveTree(const std::string& folder) {
+  std::error_code ignored;
+  fs::permissions(folder, fs::perms::owner_all, ignored);
+  for (fs::recursive_directory_iterator at(folder, ignored), end; at != end;
+       at.increment(ignored)) {
+    if (fs::is_directory(at->symlink_status(ignored)))
+      fs::permissions(*at, fs::perms::owner_all, ignored);
+  }
+  fs::remove_all(folder, ignored);
 }
 
 std::string RelativePath(const std::string& to, const std::string& from) {

@@ -27,10 +27,16 @@ std::string RealPath(const std::string& path);
 std::string RealEntry(const std::string& path);
 // Nothing, unless `path` is a symbolic link.
 std::optional<std::string> ReadLink(const std::string& path);
+bool IsFolder(const std::string& path);
 // Empty for a folder that cannot be read.
 std::vector<std::string> FileNamesIn(const std::string& folder);
 // All that is in and under a folder, sorted. Links to folders are not followed.
 Expected<std::vector<std::string>> PathsUnder(const std::string& folder);
+
+// These change it. Each folder that the first makes is added to `made`, the outermost first.
+Error MakeFolders(const std::string& folder, std::vector<std::string>* made = nullptr);
+// As far as it can. Read-only folders are no obstacle.
+void RemoveTree(const std::string& folder);
 
 // Follows the links within `sysroot`, a real path, as a process with that root folder would,
 // however `path` leads there. A path that meets no such link is returned as it is.

@@ -30,11 +30,14 @@ bool IsKeptOutright(const Options& options, const Library& library) {
          (library.file && (library.dynamic().flags_1 & DF_1_INITFIRST) != 0);
 }
 
-Error CheckSelection(const Closure& closure, const Options& options) {
+Error CheckSelection(const Closure& closure, const Options& options,
+                     const Surroundings& surroundings) {
   ByLibrary<bool> kept(closure.size());
   std::vector<LibraryId> pending;
   for (const Library& library : closure.libraries) {
-    if (IsKeptOutright(options, library)) pending.push_back(library.id);
+    if (surroundings.why_kept ? !surroundings.why_kept(library).empty()
+                              : IsKeptOutright(options, library))
+      pending.push_back(library.id);
   }
   while (!pending.empty()) {
     const Library& library = closure[pending.back()];
@@ -138,7 +141,7 @@ Error CheckStrip(const Subject& subject, const Options& options) {
 Error CheckOptions(const Subject& subject, const Options& options, const Intent& intent) {
   if (subject.manifest.format != kNewestFormat)
     return Fail("the manifest's format is not the newest");
-  RETURN_IF_ERROR(CheckSelection(subject.closure, options));
+  RETURN_IF_ERROR(CheckSelection(subject.closure, options, intent.surroundings));
   RETURN_IF_ERROR(CheckManifestOptions(subject, options, intent));
   RETURN_IF_ERROR(CheckSoname(subject, options));
   RETURN_IF_ERROR(CheckRunPathFlags(subject, options));

@@ -42,15 +42,15 @@ const Library* KeptLibraryNamed(const Subject& subject, std::string_view name) {
   return nullptr;
 }
 
-std::unique_ptr<Process> Process::Unmerged(const Subject& subject, Workers& workers) {
+std::unique_ptr<Process> Process::Unmerged(const Closure& closure, Workers& workers) {
   ByLibrary<const ElfFile*> files;
   ByLibrary<std::vector<LibraryId>> needs;
-  for (const Library& library : subject.closure.libraries) {
+  for (const Library& library : closure.libraries) {
     files.Add(library.file.get());
     needs.Add(library.needs);
   }
-  auto process = std::make_unique<Process>(subject);
-  process->order_ = SimulateLoading(subject.closure, std::move(needs), subject.closure.plugins);
+  auto process = std::make_unique<Process>(closure);
+  process->order_ = SimulateLoading(closure, std::move(needs), closure.plugins);
   process->Load(files, /*renamed=*/true, workers);
   return process;
 }
@@ -69,7 +69,7 @@ Expected<std::unique_ptr<Process>> Process::Merged(const Subject& subject, Worke
     if (library == nullptr) return Fail("it needs ", name, ", which is not a kept library");
     needs[kMergedFile].push_back(library->id);
   }
-  auto process = std::make_unique<Process>(subject);
+  auto process = std::make_unique<Process>(subject.closure);
   // The runtime opens the kept libraries of plugins one by one.
   std::vector<LibraryId> opened_later;
   for (const Library& member : subject.closure.members()) {
@@ -93,9 +93,8 @@ void Process::Load(const ByLibrary<const ElfFile*>& files, bool renamed, Workers
   };
   files_.resize(files.size());
   for_each_file([&](LibraryId id) {
-    files_[id] = SymbolFile(*files[id], renamed && subject_.closure[id].is_member()
-                                            ? &subject_.closure.renames
-                                            : nullptr);
+    files_[id] =
+        SymbolFile(*files[id], renamed && closure_[id].is_member() ? &closure_.renames : nullptr);
   });
 
   std::vector<LibraryId> loaded = order_.global_scope;
@@ -131,7 +130,7 @@ Found Process::SearchFiles(const Request& request,
     if (std::exchange(file, entry.library) != entry.library) finish_file();
     if (is_final() || matched || rank_of(file) == kOutOfScope) return is_final();
     const Found found(file, definitions_.IndexOf(entry), /*by_lookup=*/true);
-    const Fit fit = FitOf(*File(file), found.index, request, subject_.is_glibc());
+    const Fit fit = FitOf(*File(file), found.index, request, is_glibc());
     if (fit == Fit::kDefaultVersion && defaults++ == 0) by_default = found;
     matched = fit == Fit::kMatch;
     if (matched) offer(found);
@@ -151,15 +150,14 @@ Found Process::Search(const Request& request, const Ranks& scope) const {
 Found Process::Bind(LibraryId id, uint32_t index, Lookup lookup) const {
   const Found self(id, index);
   const Sym& symbol = Symbol(self);
-  const uint8_t visibility = subject_.is_glibc() ? Visibility(symbol) : uint8_t{STV_DEFAULT};
+  const uint8_t visibility = is_glibc() ? Visibility(symbol) : uint8_t{STV_DEFAULT};
   if (index == 0 || symbol.getBinding() == STB_LOCAL || visibility == STV_HIDDEN ||
       visibility == STV_INTERNAL)
     return self;
 
   const Request request = {Name(id, index), Version(id, index), lookup};
   Found found;
-  if (subject_.is_glibc() && (File(id)->dynamic().flags & DF_SYMBOLIC) != 0 &&
-      lookup != Lookup::kCopy) {
+  if (is_glibc() && (File(id)->dynamic().flags & DF_SYMBOLIC) != 0 && lookup != Lookup::kCopy) {
     found = SearchFiles(request, [&](LibraryId other) { return other == id ? 0 : kOutOfScope; });
     found.by_lookup = false;
   }
@@ -189,7 +187,7 @@ void Process::BindSymbol(LibraryId id, uint32_t index) {
       finds_unique = found && Symbol(found).getBinding() == STB_GNU_UNIQUE;
     }
   }
-  if (finds_unique && subject_.is_glibc() && Visibility(files_[id].Symbol(index)) == STV_DEFAULT) {
+  if (finds_unique && is_glibc() && Visibility(files_[id].Symbol(index)) == STV_DEFAULT) {
     bindings.to_unique.push_back(index);
   }
 }
@@ -201,7 +199,7 @@ void Process::BindAll(LibraryId id) {
   bindings.usual.resize(dynamic.symbols.size());
   for (const ArrayRef<Rela> table : {dynamic.rela, dynamic.plt_rela}) {
     for (const Rela& rela : table) {
-      const RelocKind kind = subject_.closure.target->Kind(rela.getType());
+      const RelocKind kind = closure_.target->Kind(rela.getType());
       if (kind > RelocKind::kIndirect) bindings.lookups[rela.getSymbol()] |= BitOf(LookupFor(kind));
     }
   }

@@ -55,9 +55,9 @@ struct Request {
 
 class Process {
  public:
-  static std::unique_ptr<Process> Unmerged(const Subject& subject, Workers& workers);
+  static std::unique_ptr<Process> Unmerged(const Closure& closure, Workers& workers);
   static Expected<std::unique_ptr<Process>> Merged(const Subject& subject, Workers& workers);
-  explicit Process(const Subject& subject) : subject_(subject) {}
+  explicit Process(const Closure& closure) : closure_(closure) {}
 
   // Null for a library that is not in this process.
   const ElfFile* File(LibraryId id) const { return files_[id].file(); }
@@ -67,7 +67,7 @@ class Process {
   }
   const char* NameText(LibraryId id, uint32_t index) const { return files_[id].Name(index); }
   std::string_view Version(LibraryId id, uint32_t index) const {
-    return subject_.is_glibc() ? File(id)->VersionName(index) : "";
+    return is_glibc() ? File(id)->VersionName(index) : "";
   }
   const SymbolFile& symbols(LibraryId id) const { return files_[id]; }
   const Definitions& definitions() const { return definitions_; }
@@ -111,7 +111,9 @@ class Process {
   Found Search(const Request& request, const Ranks& scope) const;
   Found SearchFiles(const Request& request, llvm::function_ref<uint32_t(LibraryId)> rank_of) const;
 
-  const Subject& subject_;
+  bool is_glibc() const { return closure_.libc == Libc::kGlibc; }
+
+  const Closure& closure_;
   LoadOrder order_;
   ByLibrary<SymbolFile> files_;
   Definitions definitions_;

@@ -24,8 +24,8 @@ std::vector<std::string> WithPaths(std::vector<std::string> names, std::vector<s
   return names;
 }
 
-Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored, const KnownFiles& known,
-                                const Manifest& manifest) {
+Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored,
+                                const Surroundings& surroundings, const Manifest& manifest) {
   const ManifestOptions& stored = manifest.options;
   Options options = given;
   if (add_as_stored) {
@@ -42,7 +42,7 @@ Expected<Closure> LoadOriginals(const Options& given, bool add_as_stored, const 
   llvm::StringSet<> members;
   for (const ManifestMember& member : llvm::drop_begin(manifest.members))
     members.insert(member.name);
-  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames), known));
+  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames), surroundings));
   RETURN_IF_ERROR(Partition(closure, [&](const Library& library) {
     // A member that is not found may have been asked for by another name than its soname.
     const bool merged = library.file ? members.contains(library.name)
@@ -177,7 +177,8 @@ std::string Subject::Describe(uint64_t address) const {
 }
 
 Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_as_stored,
-                                               const KnownFiles& known, const std::string& path,
+                                               const Surroundings& surroundings,
+                                               const std::string& path,
                                                std::vector<std::string>& notes) {
   const std::string& name = options.output_file;
   auto subject = std::make_unique<Subject>();
@@ -189,7 +190,7 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_
   subject->manifest = std::move(*manifest);
   ASSIGN_OR_RETURN(subject->export_list, Globs::Create(subject->manifest.options.export_list));
   ASSIGN_OR_RETURN(subject->closure,
-                   LoadOriginals(options, add_as_stored, known, subject->manifest));
+                   LoadOriginals(options, add_as_stored, surroundings, subject->manifest));
   RETURN_IF_ERROR(CheckInputsAreUnchanged(*subject));
   RETURN_IF_ERROR(About(name, CheckClaims(*subject)));
   RETURN_IF_ERROR(About(name, CheckRuntimeCode(*subject, notes)));

@@ -85,7 +85,8 @@ struct Subject {
 // ones are added to the root's needs is for the manifest to say if `add_as_stored`, or else for
 // them too.
 Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_as_stored,
-                                               const KnownFiles& known, const std::string& path,
+                                               const Surroundings& surroundings,
+                                               const std::string& path,
                                                std::vector<std::string>& notes);
 
 template <typename Wanted, typename Got>

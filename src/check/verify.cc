@@ -20,7 +20,7 @@ Error RunChecks(Subject& subject, Workers& workers) {
   RETURN_IF_ERROR(workers.RunTogether({
       [&] { return Process::Merged(subject, workers).moveInto(merged); },
       [&] {
-        unmerged = Process::Unmerged(subject, workers);
+        unmerged = Process::Unmerged(subject.closure, workers);
         return Ok();
       },
       [&] { return CheckReadOnlyBytes(subject, workers, accounted); },
@@ -46,8 +46,10 @@ Error RunChecks(Subject& subject, Workers& workers) {
 
 Error VerifyMerge(const Options& options, const Intent& intent, const std::string& path,
                   Workers& workers, std::vector<std::string>& notes) {
+  Surroundings surroundings = intent.surroundings;
+  surroundings.files = &intent.files;
   ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject,
-                   LoadSubject(options, /*add_as_stored=*/false, intent.files, path, notes));
+                   LoadSubject(options, /*add_as_stored=*/false, surroundings, path, notes));
   const std::string failure = options.output_file + " fails verification";
   RETURN_IF_ERROR(About(failure, CheckOptions(*subject, options, intent)));
   RETURN_IF_ERROR(About(failure, CheckHomes(*subject)));
@@ -57,9 +59,10 @@ Error VerifyMerge(const Options& options, const Intent& intent, const std::strin
 }
 
 Expected<Closure> VerifyStored(const Options& options, Workers& workers, Warnings& warnings,
-                               std::vector<std::string>& notes) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Subject> subject,
-                   LoadSubject(options, /*add_as_stored=*/true, {}, options.output_file, notes));
+                               std::vector<std::string>& notes, const Surroundings& surroundings) {
+  ASSIGN_OR_RETURN(
+      const std::unique_ptr<Subject> subject,
+      LoadSubject(options, /*add_as_stored=*/true, surroundings, options.output_file, notes));
   const std::string failure = options.output_file + " fails verification";
   RETURN_IF_ERROR(About(failure, RunChecks(*subject, workers)));
   RETURN_IF_ERROR(

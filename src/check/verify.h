@@ -22,6 +22,7 @@ struct Intent {
   // warning.
   ByLibrary<std::optional<Range>> dwarf_units;
   std::string debug_file;  // where that can be read
+  Surroundings surroundings;
 };
 
 // --check-output: the file at `path` must do all that the options say. Messages call it
@@ -32,6 +33,7 @@ Error VerifyMerge(const Options& options, const Intent& intent, const std::strin
 // --check-only: options.output_file must do what its manifest says, and so must the stand-ins in
 // options.stub_dir, if that is given. Returns the originals.
 Expected<Closure> VerifyStored(const Options& options, Workers& workers, Warnings& warnings,
-                               std::vector<std::string>& notes);
+                               std::vector<std::string>& notes,
+                               const Surroundings& surroundings = {});
 
 }  // namespace sold

@@ -22,6 +22,8 @@ Expected<CommandLine::Command> ChooseCommand(const Arguments& given) {
     flags.emplace_back(flag);
     chosen = command;
   }
+  if (given.bundle && chosen != CommandLine::kCheck && chosen != CommandLine::kDryRun)
+    flags.emplace_back("--bundle");
   if (flags.size() > 1) return Fail(Join(flags, " and "), " cannot be used together");
   return chosen;
 }
@@ -55,9 +57,14 @@ Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& words) {
   }
   if (!given.list.empty()) given.inputs.push_back(given.list);
   if (!given.locate.empty() && given.list.empty()) line.addresses = TakeAddresses(given);
+  given.bundle = !given.bundle_input.empty();
+  if (given.bundle) given.inputs.insert(given.inputs.begin(), given.bundle_input);
   if (given.inputs.size() > 1) {
-    return Fail("more than one input: ", Join(given.inputs, ", "),
-                Detail("hint", "give the output with -o, and further libraries with --add-so"));
+    return Fail(
+        "more than one input: ", Join(given.inputs, ", "),
+        Detail("hint", given.bundle
+                           ? "--bundle takes one folder or wheel at a time"
+                           : "give the output with -o, and further libraries with --add-so"));
   }
   if (given.export_mode != "all" && given.export_mode != "root") {
     return Fail("--export takes all or root, not '", given.export_mode, "'");

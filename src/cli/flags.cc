@@ -10,6 +10,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"input-file", "FILE", &A::inputs, "the root: a shared library or a program", 'i'},
       {"output-file", "FILE", &A::output_file, "may be the input", 'o'},
       {"check-output", "", &A::check_output, "verify the output before installing it"},
+      {"bundle", "FOLDER|WHEEL", &A::bundle_input, "do all of its binaries, into the folder OUTPUT"},
     }},
     {"Finding libraries", {
       {"library-path", "DIR", &A::library_paths, "also search here", 'L'},
@@ -65,6 +66,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"max-glibc", "VERSION", &A::max_glibc, "fail if the output needs a newer glibc"},
       {"max-size", "SIZE", &A::max_size, "fail if it is larger, as in 500M"},
       {"require-gpu-arch", "LIST", &A::require_gpu_archs, "fail if it lacks code for these devices"},
+      {"plat", "TAG", &A::plat, "give a wheel this platform tag, or fail"},
       {"fatal-warnings", "", &A::fatal_warnings, ""},
       {"no-warn", "NAME", &A::no_warn, "accept the warnings that show this name"},
     }},

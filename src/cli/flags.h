@@ -14,6 +14,7 @@ namespace sold {
 // The library's options, and what only the command line has.
 struct Arguments : Options {
   std::vector<std::string> inputs;
+  std::string bundle_input;
   std::string export_mode = "all";
   bool check_only = false;
   bool dry_run = false;

@@ -17,7 +17,7 @@
 namespace sold {
 namespace {
 
-// The unfinished output has no name, so there is nothing to clean up.
+// An unfinished file has no name, so only a bundle leaves anything behind: its hidden folder.
 [[noreturn]] void Die(std::string_view message) {
   std::ignore = write(STDERR_FILENO, message.data(), message.size());
   _exit(1);

@@ -109,7 +109,8 @@ int Terminal::Finish(Error error) {
 
 void Terminal::Conclude(const Outcome& outcome) const {
   if (!interactive_ && !verbose_) return;
-  Print(Cat("merged ", Count(outcome.merged, "library", "libraries"), ", kept ", outcome.kept, ", ",
+  Print(Cat(outcome.bundle.empty() ? "" : Printable(outcome.bundle) + ": ", "merged ",
+            Count(outcome.merged, "library", "libraries"), ", kept ", outcome.kept, ", ",
             HumanSize(outcome.size), outcome.verified ? ", " + Paint(kGreen, "verified") : "",
             "\n"));
 }

@@ -57,6 +57,7 @@ struct Library : Requester {
 
   std::string kept_because;       // empty for a member
   bool kept_for_another = false;  // only because a kept library needs it
+  bool is_neighbour = false;      // it is kept as another file of the same bundle
 
   bool is_root() const { return parent == nullptr; }
   bool is_member() const { return kept_because.empty(); }
@@ -82,7 +83,8 @@ struct Closure {
   Libc libc = Libc::kGlibc;
   std::shared_ptr<const LibrarySearch> search;
   Renames renames;
-  EarlierMerge earlier_merge;  // of the root
+  EarlierMerge earlier_merge;      // of the root
+  bool is_part_of_bundle = false;  // the output is one file of several; see tree/placement.h
 
   const Library& operator[](LibraryId id) const { return libraries[id.index()]; }
   size_t size() const { return libraries.size(); }

@@ -13,11 +13,11 @@ constexpr KeptFamily kFamilies[] = {
     {KeptFamily::kCompilerRuntime, "a compiler's runtime",
      "libgcc_s libstdc++ libc++ libc++abi libatomic libgomp libomp libiomp5 libgfortran "
      "libquadmath libasan libhwasan liblsan libtsan libubsan libclang_rt.*"},
-    {KeptFamily::kHost, "tied to the host's drivers or daemons",
+    {KeptFamily::kDriver, "tied to the host's drivers or daemons",
      "libcuda libnvcuvid libnvoptix libnvidia-* libGL libGLX libGLX_nvidia libEGL libEGL_nvidia "
      "libOpenGL libGLdispatch libGLESv1_CM libGLESv2 libvulkan libOpenCL libdrm libdrm_* libgbm "
      "libva libva-* libvdpau libudev"},
-    {KeptFamily::kHost, "shared with what the host loads", "libnuma libltdl"},
+    {KeptFamily::kSharedWithHost, "shared with what the host loads", "libnuma libltdl"},
 };
 
 }  // namespace

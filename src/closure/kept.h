@@ -9,7 +9,7 @@
 namespace sold {
 
 struct KeptFamily {
-  enum Kind { kLibc, kCompilerRuntime, kHost };
+  enum Kind { kLibc, kCompilerRuntime, kDriver, kSharedWithHost };
   Kind kind;
   std::string_view reason;
   // Separated by spaces. A name ending in '*' is a prefix; any other is followed by ".so".

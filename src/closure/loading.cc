@@ -25,21 +25,16 @@ bool MuslAnswersFor(std::string_view name) {
                                                   "libdl.", "libutil.", "libxnet."});
 }
 
-Libc LibcOf(const ElfFile& root) {
-  const bool musl =
-      IsMuslName(FileName(root.interpreter())) || llvm::any_of(root.dynamic().needed, IsMuslName);
-  return musl ? Libc::kMusl : Libc::kGlibc;
-}
-
 enum class AskedBy { kLibrary, kFlag };
 
 class ClosureLoader {
  public:
-  ClosureLoader(const Options& options, const KnownFiles& known)
-      : options_(options), known_(known) {}
+  ClosureLoader(const Options& options, const Surroundings& surroundings)
+      : options_(options), surroundings_(surroundings) {}
 
   Expected<Closure> Load(Renames renames) {
     closure_.renames = std::move(renames);
+    closure_.is_part_of_bundle = surroundings_.why_kept != nullptr;
     RETURN_IF_ERROR(LoadRoot());
     RETURN_IF_ERROR(LoadNeedsFrom(0));
     for (const std::string& name : options_.add_plugins)
@@ -62,10 +57,13 @@ class ClosureLoader {
 
   Expected<std::shared_ptr<const ElfFile>> Read(std::unique_ptr<MappedFile> mapping,
                                                 const std::string& path) const {
-    std::shared_ptr<const ElfFile> known = known_.lookup(path);
-    if (!known || known->mapping().stamp() != mapping->stamp())
-      return ElfFile::Read(std::move(mapping), path);
-    return known;
+    if (const KnownFiles* files = surroundings_.files) {
+      const auto known = files->find(mapping->inode());
+      const bool is_stale =
+          known == files->end() || known->second->mapping().stamp() != mapping->stamp();
+      if (!is_stale) return known->second;
+    }
+    return ElfFile::Read(std::move(mapping), path);
   }
 
   Error LoadRoot() {
@@ -84,9 +82,9 @@ class ClosureLoader {
     auto earlier = ReadEarlierMerge(*file, *closure_.target);
     if (!earlier) return About(path, earlier.takeError());
     closure_.earlier_merge = std::move(*earlier);
-    closure_.libc = LibcOf(*file);
-    closure_.search =
-        std::make_shared<LibrarySearch>(options_, *closure_.target, closure_.libc, *file);
+    closure_.libc = surroundings_.libc.value_or(LibcNamedBy(*file).value_or(Libc::kGlibc));
+    closure_.search = std::make_shared<LibrarySearch>(options_, *closure_.target, closure_.libc,
+                                                      *file, surroundings_.ignores_environment);
     Library& root = NewLibrary();
     Adopt(root, path, std::move(file));
     root.origin = closure_.search->root_origin();
@@ -118,16 +116,18 @@ class ClosureLoader {
     return std::nullopt;
   }
 
+  // `path` is one on this machine, not in the sysroot.
+  SearchResult Take(const std::string& path) const {
+    Requester here;
+    here.origin = FolderOf(path);
+    SearchResult result = closure_.search->Find("$ORIGIN/" + FileName(path), here, true);
+    result.place = {Place::kFlag, here.origin, "", nullptr};
+    result.tried = {result.place};
+    return result;
+  }
+
   SearchResult Search(const std::string& name, const Library& requester, AskedBy asked_by) const {
-    // A path on the command line is one on this machine, not in the sysroot.
-    if (asked_by == AskedBy::kFlag && Contains(name, "/") && !AfterOrigin(name)) {
-      Requester here;
-      here.origin = FolderOf(name);
-      SearchResult result = closure_.search->Find("$ORIGIN/" + FileName(name), here, true);
-      result.place = {Place::kFlag, here.origin, "", nullptr};
-      result.tried = {result.place};
-      return result;
-    }
+    if (asked_by == AskedBy::kFlag && Contains(name, "/") && !AfterOrigin(name)) return Take(name);
     if (const std::optional<std::string> path = PathOfLoader(name)) {
       SearchResult result = closure_.search->Find(*path, requester, /*system_too=*/true);
       result.place = {Place::kDefault, result.place.folder, "", nullptr};
@@ -168,9 +168,24 @@ class ClosureLoader {
                                  AskedBy asked_by) {
     if (const Library* loaded = closure_.Named(name)) return loaded->id;
     SearchResult found = Search(name, requester, asked_by);
+    const std::optional<Redirection> other =
+        surroundings_.redirect ? surroundings_.redirect(requester, name, found) : std::nullopt;
+    // If the search has led to the same file, the way that it went is still worth knowing.
+    if (other &&
+        (!found.file || found.file->inode() != InodeOf(closure_.search->Resolve(other->path))))
+      found = Take(other->path);
     const auto same_file = found.file ? by_inode_.find(found.file->inode()) : by_inode_.end();
     if (same_file != by_inode_.end()) return same_file->second;
-    return AddLibrary(name, requester, std::move(found));
+    ASSIGN_OR_RETURN(const LibraryId id, AddLibrary(name, requester, std::move(found)));
+    if (other && !other->neighbours_name.empty()) MakeNeighbour(At(id), other->neighbours_name);
+    return id;
+  }
+
+  void MakeNeighbour(Library& library, const std::string& name) {
+    library.is_neighbour = true;
+    library.name = name;
+    library.requests = {name};
+    closure_.by_name.try_emplace(name, library.id);
   }
 
   Expected<LibraryId> Request(std::string name, const Library& requester, AskedBy asked_by) {
@@ -239,7 +254,7 @@ class ClosureLoader {
   }
 
   const Options& options_;
-  const KnownFiles& known_;
+  const Surroundings& surroundings_;
   Closure closure_;
   std::map<Inode, LibraryId> by_inode_;
   LibraryId plugin_being_loaded_;
@@ -250,12 +265,23 @@ class ClosureLoader {
 
 KnownFiles FilesOf(const Closure& closure) {
   KnownFiles files;
-  for (const Library& library : closure.libraries) files[library.path] = library.file;
+  for (const Library& library : closure.libraries) {
+    if (library.file) files[library.file->mapping().inode()] = library.file;
+  }
   return files;
 }
 
-Expected<Closure> LoadLibraries(const Options& options, Renames renames, const KnownFiles& known) {
-  return ClosureLoader(options, known).Load(std::move(renames));
+std::optional<Libc> LibcNamedBy(const ElfFile& file) {
+  const std::vector<std::string_view>& needed = file.dynamic().needed;
+  if (IsMuslName(FileName(file.interpreter())) || llvm::any_of(needed, IsMuslName))
+    return Libc::kMusl;
+  const bool is_glibcs = !file.interpreter().empty() || llvm::is_contained(needed, "libc.so.6");
+  return is_glibcs ? std::optional(Libc::kGlibc) : std::nullopt;
+}
+
+Expected<Closure> LoadLibraries(const Options& options, Renames renames,
+                                const Surroundings& surroundings) {
+  return ClosureLoader(options, surroundings).Load(std::move(renames));
 }
 
 }  // namespace sold

@@ -59,25 +59,6 @@ void FindLibraryNames(std::string_view text, std::set<std::string>& names) {
   }
 }
 
-std::set<std::string> NamesIn(const Library& member) {
-  std::set<std::string> names;
-  const ElfFile& file = *member.file;
-  for (const std::string_view constants : ConstantsOf(file)) FindLibraryNames(constants, names);
-  // What is known of those is better than a guess.
-  for (auto name = names.begin(); name != names.end();)
-    name = IsCompanion(*name) ? names.erase(name) : std::next(name);
-  // A member that is itself merged has the names of those that it holds.
-  if (Expected<Manifest> manifest = ReadManifest(file)) {
-    for (const ManifestMember& inner : manifest->members) {
-      names.erase(inner.name);
-      for (const std::string& alias : inner.aliases) names.erase(alias);
-    }
-  } else {
-    llvm::consumeError(manifest.takeError());
-  }
-  return names;
-}
-
 std::set<std::string> CompanionsOf(const Library& member) {
   std::set<std::string> names;
   for (const auto& [owner, prefix] : kCompanions) {
@@ -203,6 +184,25 @@ class Suggestions {
 
 }  // namespace
 
+std::set<std::string> LibraryNamesIn(const Library& member) {
+  std::set<std::string> names;
+  const ElfFile& file = *member.file;
+  for (const std::string_view constants : ConstantsOf(file)) FindLibraryNames(constants, names);
+  // What is known of those is better than a guess.
+  for (auto name = names.begin(); name != names.end();)
+    name = IsCompanion(*name) ? names.erase(name) : std::next(name);
+  // A member that is itself merged has the names of those that it holds.
+  if (Expected<Manifest> manifest = ReadManifest(file)) {
+    for (const ManifestMember& inner : manifest->members) {
+      names.erase(inner.name);
+      for (const std::string& alias : inner.aliases) names.erase(alias);
+    }
+  } else {
+    llvm::consumeError(manifest.takeError());
+  }
+  return names;
+}
+
 void SuggestPlugins(const Options& options, const Closure& closure, Warnings& warnings,
                     Notes& notes) {
   if (!options.only_so.empty()) return;
@@ -211,7 +211,7 @@ void SuggestPlugins(const Options& options, const Closure& closure, Warnings& wa
   for (const Library& member : closure.members()) {
     if (!member.file->Imports("dlopen")) continue;
     needed.Add(member, CompanionsOf(member));
-    guessed.Add(member, NamesIn(member));
+    guessed.Add(member, LibraryNamesIn(member));
   }
   if (!needed.empty()) {
     Warn(warnings, Warning::kMissingPlugins,

@@ -79,7 +79,7 @@ std::string Place::Describe() const {
 }
 
 LibrarySearch::LibrarySearch(const Options& options, const Target& target, Libc libc,
-                             const ElfFile& root)
+                             const ElfFile& root, bool ignores_environment)
     : target_(target),
       libc_(libc),
       sysroot_(SysrootOf(options)),
@@ -94,7 +94,7 @@ LibrarySearch::LibrarySearch(const Options& options, const Target& target, Libc 
   } else {
     ReadGlibcSettings(root.interpreter());
   }
-  ReadEnvironment(options);
+  if (!ignores_environment) ReadEnvironment(options);
 }
 
 std::unique_ptr<MappedFile> LibrarySearch::OpenOnTarget(std::string_view path) const {

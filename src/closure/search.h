@@ -29,7 +29,8 @@ struct SearchResult {
 class LibrarySearch {
  public:
   // `root` has been opened from options.input_file.
-  LibrarySearch(const Options& options, const Target& target, Libc libc, const ElfFile& root);
+  LibrarySearch(const Options& options, const Target& target, Libc libc, const ElfFile& root,
+                bool ignores_environment = false);
 
   // With `system_too`, the system is searched even if --custom-library-path stands in for it.
   SearchResult Find(std::string_view name, const Requester& requester, bool system_too) const;

@@ -29,29 +29,9 @@ std::string_view SpecialNeed(const ElfFile& file) {
   return IsFilter(file) ? kFilter : "";
 }
 
-std::string WhyKeep(const Options& options, const Library& library) {
-  const KeptFamily* family = FamilyOf(library.name);
-  if (IsPartOfLibc(library.name)) return std::string(family->reason);
-  for (const std::string& prefix : options.exclude_so) {
-    if (StartsWith(library.name, prefix)) return "excluded by --exclude-so " + prefix;
-  }
-  for (const std::string& folder : options.exclude_dirs) {
-    if (IsIn(library, folder)) return "excluded by --exclude-dir " + folder;
-  }
-  // Merged, a filter's own definitions would answer in place of its filtee's.
-  if (library.file && IsFilter(*library.file)) return std::string(kFilter);
-  if (StartsWithAny(library.name, options.only_so)) return "";
-  if (StartsWithAny(library.name, options.include_so)) return "";
-  if (!options.only_so.empty()) return "not named by --only-so";
-  if (family != nullptr) return std::string(family->reason);
-  return std::string(library.file ? SpecialNeed(*library.file) : "");
-}
-
 Error CheckRoot(const Library& root) {
-  const std::string_view need = SpecialNeed(*root.file);
-  if (!IsPartOfLibc(root.dynamic().soname) && need.empty()) return Ok();
-  return Fail(root.path, ": cannot be merged: it is ",
-              need.empty() ? FamilyOf(root.dynamic().soname)->reason : need);
+  const std::string_view unfit = WhyNoRoot(*root.file);
+  return unfit.empty() ? Ok() : Fail(root.path, ": cannot be merged: it is ", unfit);
 }
 
 // What a folder holds may be kept for another's sake. A plugin that is named may not.
@@ -144,18 +124,31 @@ void WarnOfKeptLibrary(const Options& options, const Library& library, Warnings&
 
 }  // namespace
 
-Expected<Closure> SelectClosure(const Options& options, Renames renames, Warnings& warnings) {
-  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames)));
-  RETURN_IF_ERROR(
-      Partition(closure, [&](const Library& library) { return WhyKeep(options, library); }));
-  RETURN_IF_ERROR(CheckPlugins(closure));
-  const ByLibrary<std::string> homes = FindHomes(closure);
-  for (Library& library : closure.libraries) {
-    library.identity = IdentityOf(closure, library);
-    library.identity.home = homes[library.id];
+std::string WhyKeep(const Options& options, const Library& library) {
+  const KeptFamily* family = FamilyOf(library.name);
+  if (IsPartOfLibc(library.name)) return std::string(family->reason);
+  for (const std::string& prefix : options.exclude_so) {
+    if (StartsWith(library.name, prefix)) return "excluded by --exclude-so " + prefix;
   }
-  RETURN_IF_ERROR(CheckRoot(closure.root()));
-  RETURN_IF_ERROR(CheckNeededVersions(closure, warnings));
+  for (const std::string& folder : options.exclude_dirs) {
+    if (IsIn(library, folder)) return "excluded by --exclude-dir " + folder;
+  }
+  // Merged, a filter's own definitions would answer in place of its filtee's.
+  if (library.file && IsFilter(*library.file)) return std::string(kFilter);
+  if (StartsWithAny(library.name, options.only_so)) return "";
+  if (StartsWithAny(library.name, options.include_so)) return "";
+  if (!options.only_so.empty()) return "not named by --only-so";
+  if (family != nullptr) return std::string(family->reason);
+  return std::string(library.file ? SpecialNeed(*library.file) : "");
+}
+
+std::string_view WhyNoRoot(const ElfFile& file) {
+  const std::string_view need = SpecialNeed(file);
+  const std::string_view soname = file.dynamic().soname;
+  return need.empty() && IsPartOfLibc(soname) ? FamilyOf(soname)->reason : need;
+}
+
+void WarnOfSelection(const Options& options, const Closure& closure, Warnings& warnings) {
   WarnOfIdleFlags(options, closure, warnings);
   WarnOfContestedNeeds(closure, warnings);
   for (const std::string& entry : closure.search->unknowable_entries()) {
@@ -168,6 +161,23 @@ Expected<Closure> SelectClosure(const Options& options, Renames renames, Warning
   for (const Library& library : closure.libraries) {
     if (!library.is_member()) WarnOfKeptLibrary(options, library, warnings);
   }
+}
+
+Expected<Closure> SelectClosure(const Options& options, Renames renames, Warnings& warnings,
+                                const Surroundings& surroundings) {
+  ASSIGN_OR_RETURN(Closure closure, LoadLibraries(options, std::move(renames), surroundings));
+  RETURN_IF_ERROR(Partition(closure, [&](const Library& library) {
+    return surroundings.why_kept ? surroundings.why_kept(library) : WhyKeep(options, library);
+  }));
+  RETURN_IF_ERROR(CheckPlugins(closure));
+  const ByLibrary<std::string> homes = FindHomes(closure);
+  for (Library& library : closure.libraries) {
+    library.identity = IdentityOf(closure, library);
+    library.identity.home = homes[library.id];
+  }
+  RETURN_IF_ERROR(CheckRoot(closure.root()));
+  RETURN_IF_ERROR(CheckNeededVersions(closure, warnings));
+  if (!closure.is_part_of_bundle) WarnOfSelection(options, closure, warnings);
   return closure;
 }
 

@@ -12,6 +12,7 @@ struct Outcome {
   size_t kept = 0;
   uint64_t size = 0;
   bool verified = false;
+  std::string bundle;  // its path, since that of a wheel is not known beforehand
 };
 
 Expected<Outcome> RunMerge(const Options& options, Session& session);

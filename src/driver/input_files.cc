@@ -1,8 +1,15 @@
 #include "driver/input_files.h"
 
+#include <llvm/ADT/StringSet.h>
+
 #include "closure/search.h"
 
 namespace sold {
+namespace {
+
+constexpr std::string_view kDebugFileRole = "a member's debug file";
+
+}  // namespace
 
 void InputFiles::Add(const std::string& path, std::string_view role) {
   if (const std::optional<FileStamp> stamp = StampOf(path))
@@ -18,6 +25,22 @@ void InputFiles::AddLibraries(const Closure& closure) {
     inputs_.push_back({file.path(), is_root ? "the input" : "the input's library " + library.name,
                        file.stamp(), is_root});
   }
+}
+
+void InputFiles::AddDebugFile(const std::string& path) { Add(path, kDebugFileRole); }
+
+void InputFiles::AddDebugFilesOf(const InputFiles& other) {
+  llvm::copy_if(other.inputs_, std::back_inserter(inputs_),
+                [](const Input& input) { return input.role == kDebugFileRole; });
+}
+
+std::vector<std::string> InputFiles::Paths() const {
+  std::vector<std::string> paths;
+  llvm::StringSet<> seen;
+  for (const Input& input : inputs_) {
+    if (seen.insert(input.path).second) paths.push_back(input.path);
+  }
+  return paths;
 }
 
 Error InputFiles::CheckMayWrite(const std::string& path, bool may_be_root) const {

@@ -11,6 +11,10 @@ class InputFiles {
   // Call this before the file is read. It does nothing for an empty path, a pipe or a device.
   void Add(const std::string& path, std::string_view role);
   void AddLibraries(const Closure& closure);
+  void AddDebugFile(const std::string& path);
+  void AddDebugFilesOf(const InputFiles& other);
+
+  std::vector<std::string> Paths() const;
 
   // Fails if `path` is an input under any of its names, be that a symbolic or a hard link.
   Error CheckMayWrite(const std::string& path, bool may_be_root = false) const;

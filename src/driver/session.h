@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "driver/input_files.h"
+#include "driver/shown_names.h"
 
 namespace sold {
 
@@ -28,6 +29,7 @@ class Session {
   }
 
   InputFiles inputs;
+  ShownNames names;
   std::vector<std::string> accepted;
   Warnings warnings;
   Notes notes;

@@ -36,16 +36,18 @@ Error AddReport(const Options& options, const MergeReport& report, Installation&
 Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
               Installation& installation) {
   if (options.sbom.empty()) return Ok();
-  const std::string name =
-      FileName(options.output_file.empty() ? options.input_file : options.output_file);
+  const std::string name = FileName(
+      llvm::StringRef(options.output_file.empty() ? options.input_file : options.output_file)
+          .rtrim('/'));
   return AddText(options.sbom, FormatSbom(closure, name, SysrootOf(options), workers),
                  installation);
 }
 
-Error AddDepfile(const Options& options, const Closure& closure,
-                 const std::vector<std::string>& debug_files, Installation& installation) {
+Error AddDepfile(const Options& options, const Session& session, Installation& installation) {
   if (options.depfile.empty()) return Ok();
-  ASSIGN_OR_RETURN(const std::string rules, FormatDepfile(closure, options, debug_files));
+  std::vector<std::string> inputs = session.inputs.Paths();
+  llvm::erase_if(inputs, [&](const std::string& path) { return session.names.IsHidden(path); });
+  ASSIGN_OR_RETURN(const std::string rules, FormatDepfile(options.output_file, inputs));
   return AddText(options.depfile, rules, installation);
 }
 

@@ -14,8 +14,7 @@ namespace sold {
 Error AddReport(const Options& options, const MergeReport& report, Installation& installation);
 Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
               Installation& installation);
-Error AddDepfile(const Options& options, const Closure& closure,
-                 const std::vector<std::string>& debug_files, Installation& installation);
+Error AddDepfile(const Options& options, const Session& session, Installation& installation);
 
 Error CheckReportName(const Options& options);
 // No two of the files may have one name, and none may be an input, though the output may be the

@@ -64,6 +64,12 @@ inline bool IsFunction(const Sym& symbol) {
   return symbol.getType() == STT_FUNC || symbol.getType() == STT_GNU_IFUNC;
 }
 
+// Whether it matters which of this and a rival wins. Weak definitions are meant to have rivals, and
+// those without a size are mostly markers such as _end.
+inline bool IsStrongDefinition(const Sym& symbol) {
+  return symbol.getBinding() == STB_GLOBAL && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF;
+}
+
 // Every machine that we know can read what it can write.
 inline uint32_t Permissions(const Phdr& header) {
   const uint32_t flags = header.p_flags & (PF_R | PF_W | PF_X);

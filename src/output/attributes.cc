@@ -25,14 +25,12 @@ bool CopyOwner(const std::string& from, int to) {
   return stat(from.c_str(), &status) == 0 && fchown(to, status.st_uid, status.st_gid) == 0;
 }
 
-}  // namespace
-
-void CarryOverAttributes(const MappedFile& root, const OutputFile& out, Warnings& warnings) {
-  if (out.to_device()) return;
+// `set_id` has those of the two bits that `out` may keep.
+void CarryOver(const MappedFile& root, const OutputFile& out, unsigned set_id, Warnings& warnings) {
   const bool in_place = InodeOf(out.path()) == root.inode();
   std::vector<std::string> lost;
-  if ((root.mode() & S_ISUID) != 0) lost.emplace_back("the set-user-ID bit");
-  if ((root.mode() & S_ISGID) != 0) lost.emplace_back("the set-group-ID bit");
+  if ((root.mode() & S_ISUID & ~set_id) != 0) lost.emplace_back("the set-user-ID bit");
+  if ((root.mode() & S_ISGID & ~set_id) != 0) lost.emplace_back("the set-group-ID bit");
   for (const std::string& name : AttributeNames(root.path())) {
     // Capabilities grant privileges, and the other two are signatures of the old bytes.
     const bool must_not_copy =
@@ -44,13 +42,28 @@ void CarryOverAttributes(const MappedFile& root, const OutputFile& out, Warnings
     }
   }
   // Some file systems have no modes.
-  fchmod(out.descriptor(), (root.mode() & 0777) | S_IRUSR);
+  fchmod(out.descriptor(), (root.mode() & (0777 | set_id)) | S_IRUSR);
   if (in_place && !CopyOwner(root.path(), out.descriptor()))
     lost.emplace_back("the owner or group");
   if (lost.empty()) return;
   Warn(warnings, Warning::kLostAttribute,
        Cat("the output lacks ", Join(lost, " and "), " of ", root.path(),
            Detail("hint", "merge first, and set that afterwards")));
+}
+
+}  // namespace
+
+void CarryOverAttributes(const MappedFile& root, const OutputFile& out, Warnings& warnings) {
+  if (!out.to_device()) CarryOver(root, out, 0, warnings);
+}
+
+void CopyAttributes(const MappedFile& original, const OutputFile& copy, Warnings& warnings) {
+  struct stat before {};
+  struct stat after {};
+  const bool same_owners = stat(original.path().c_str(), &before) == 0 &&
+                           fstat(copy.descriptor(), &after) == 0 && before.st_uid == after.st_uid &&
+                           before.st_gid == after.st_gid;
+  CarryOver(original, copy, S_ISVTX | (same_owners ? S_ISUID | S_ISGID : 0), warnings);
 }
 
 }  // namespace sold

@@ -10,4 +10,7 @@ namespace sold {
 // if it replaces the root. Warns of the rest: privileges are for a person to grant to a new file.
 void CarryOverAttributes(const MappedFile& root, const OutputFile& out, Warnings& warnings);
 
+// The same for a plain copy, once it is written. It keeps set-ID bits if it has the same owners.
+void CopyAttributes(const MappedFile& original, const OutputFile& copy, Warnings& warnings);
+
 }  // namespace sold

@@ -38,22 +38,15 @@ class Transaction {
     pthread_sigmask(SIG_SETMASK, &signals_before_, nullptr);
   }
 
-  Error MakeFolder(const std::string& folder) {
-    if (InodeOf(folder)) return Ok();
-    if (FolderOf(folder) != folder) RETURN_IF_ERROR(MakeFolder(FolderOf(folder)));
-    if (mkdir(folder.c_str(), 0777) == 0) {
-      new_folders_.push_back(folder);
-    } else if (errno != EEXIST) {
-      return Fail(folder, ": cannot create: ", LastSystemError());
-    }
-    return Ok();
-  }
+  Error MakeFolder(const std::string& folder) { return MakeFolders(folder, &new_folders_); }
 
   // The hidden name under which the caller is to create what will replace `path`.
   std::string Stage(const std::string& path) {
     replacements_.push_back({path, SiblingName(FolderOf(path)), "", false});
     return replacements_.back().staged;
   }
+
+  void Add(const Move& move) { replacements_.push_back({move.to, move.from, "", false}); }
 
   Error Commit() {
     for (Replacement& file : replacements_) {
@@ -118,6 +111,12 @@ Error Install(const Installation& installation) {
   for (const std::unique_ptr<OutputFile>& file : installation.files) {
     if (!file->to_device()) RETURN_IF_ERROR(file->CloseAs(transaction.Stage(file->path())));
   }
+  for (const Move& move : installation.moves) {
+    if (IsFolder(move.to)) return Fail(move.to, ": cannot write: it is a directory (a folder)");
+    RETURN_IF_ERROR(transaction.MakeFolder(FolderOf(move.to)));
+    transaction.Add(move);
+  }
+  if (!installation.folder.to.empty()) transaction.Add(installation.folder);
   return transaction.Commit();
 }
 

@@ -10,10 +10,18 @@
 
 namespace sold {
 
+// Of something that is ready under another name, on the same file system.
+struct Move {
+  std::string from;
+  std::string to;
+};
+
 struct Installation {
   std::string stand_in_folder;  // is created, unless this is empty
   std::vector<StandIn> stand_ins;
   std::vector<std::unique_ptr<OutputFile>> files;  // in the order in which they should appear
+  std::vector<Move> moves;                         // of further files
+  Move folder;  // comes last, and replaces nothing but an empty folder
 };
 
 // What is written to a device cannot be taken back, so devices come first.

@@ -23,6 +23,11 @@ bool WithinSizeLimit(uint64_t size) {
 
 }  // namespace
 
+std::string ScratchFolder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 std::string SiblingName(const std::string& folder) {
   return JoinPath(folder, Cat(".sold-", getpid(), "-", llvm::sys::Process::GetRandomNumber()));
 }
@@ -37,10 +42,7 @@ Expected<std::unique_ptr<OutputFile>> OutputFile::Create(const std::string& path
     if (S_ISDIR(status.st_mode)) return Fail(path, ": cannot write: it is a directory (a folder)");
     file->to_device_ = !S_ISREG(status.st_mode) || StartsWithAny(path, {"/dev/std", "/dev/fd/"});
   }
-  const char* scratch = std::getenv("TMPDIR");
-  const std::string folder = !file->to_device_    ? FolderOf(path)
-                             : scratch != nullptr ? scratch
-                                                  : "/tmp";
+  const std::string folder = file->to_device_ ? ScratchFolder() : FolderOf(path);
 
   // A file without a name can be given one only through /proc.
   if (access("/proc/self/fd", X_OK) == 0) {

@@ -49,6 +49,8 @@ class OutputFile {
   bool to_device_ = false;
 };
 
+// For what is never put anywhere.
+std::string ScratchFolder();
 // A hidden name that nothing in the folder has yet.
 std::string SiblingName(const std::string& folder);
 

@@ -32,17 +32,12 @@ Expected<std::string> ForMake(const std::string& path, bool is_target) {
 
 }  // namespace
 
-Expected<std::string> FormatDepfile(const Closure& closure, const Options& options,
-                                    const std::vector<std::string>& debug_files) {
-  std::vector<std::string> inputs = {options.export_list, options.rename_mapping_file};
-  for (const Library& library : closure.libraries) {
-    if (library.file) inputs.push_back(library.file->mapping().path());
-  }
-  llvm::append_range(inputs, debug_files);
-  const std::string output = AbsolutePath(options.output_file);
+Expected<std::string> FormatDepfile(const std::string& output_file,
+                                    const std::vector<std::string>& inputs) {
+  const std::string output = AbsolutePath(output_file);
   std::vector<std::string> words;
   for (const std::string& input : inputs) {
-    if (input.empty() || AbsolutePath(input) == output) continue;
+    if (AbsolutePath(input) == output) continue;
     ASSIGN_OR_RETURN(words.emplace_back(), ForMake(AbsolutePath(input), /*is_target=*/false));
   }
   // An equals sign in the first prerequisite would make the rule an assignment.
@@ -53,7 +48,7 @@ Expected<std::string> FormatDepfile(const Closure& closure, const Options& optio
   // Make compares names as text, so a rule for out/x says nothing about /src/out/x. There is one
   // for the absolute path, and one for the output as -o spelled it.
   std::vector<std::string> targets = {output};
-  AppendOnce(targets, options.output_file);
+  AppendOnce(targets, output_file);
   std::string rules;
   for (const std::string& target : targets) {
     ASSIGN_OR_RETURN(const std::string escaped, ForMake(target, /*is_target=*/true));

@@ -12,9 +12,9 @@ const char* Status(const LibraryReport& entry) { return entry.is_member ? "merge
 void PrintBranch(const MergeReport& report, const ByLibrary<std::vector<LibraryId>>& children,
                  LibraryId id, const std::string& indent, std::string& out) {
   const LibraryReport& entry = report.libraries[id];
-  const std::string where =
-      entry.path ? Cat(*entry.path, " (", HumanSize(entry.size), ")") : "not found";
-  out += Printable(Cat(entry.name, " => ", where, " ", Status(entry), ": ", entry.reason)) + "\n";
+  out += Printable(
+             Cat(entry.name, " => ", WhereFound(entry), " ", Status(entry), ": ", entry.reason)) +
+         "\n";
   for (const LibraryId child : children[id]) {
     const bool last = child == children[id].back();
     out += indent + (last ? "`- " : "|- ");
@@ -72,6 +72,7 @@ void WriteLibrary(const LibraryReport& entry, llvm::json::OStream& json) {
   json.attribute("plugin", entry.is_plugin);
   json.attribute("build_id", Unicode(entry.build_id));
   names("needs", entry.needs);
+  if (!entry.file.empty()) json.attribute("file", Unicode(entry.file));
   if (!entry.within.empty()) json.attribute("within", Unicode(entry.within));
   if (!entry.is_member || !entry.within.empty()) return;
   if (!entry.addresses.empty()) {
@@ -99,6 +100,10 @@ std::string Cell(const std::string& text) {
 
 }  // namespace
 
+std::string WhereFound(const LibraryReport& entry) {
+  return entry.path ? Cat(*entry.path, " (", HumanSize(entry.size), ")") : "not found";
+}
+
 std::string FormatTree(const MergeReport& report) {
   ByLibrary<std::vector<LibraryId>> children(report.libraries.size());
   size_t merged = 0;
@@ -113,6 +118,10 @@ std::string FormatTree(const MergeReport& report) {
   PrintBranch(report, children, *report.libraries.ids().begin(), "", out);
   out += Cat("would merge ", Count(merged - 1, "library", "libraries"), ", keep ",
              report.libraries.size() - merged, ", ", HumanSize(size), " in all\n");
+  return out + FormatRequirements(report);
+}
+
+std::string FormatRequirements(const MergeReport& report) {
   std::vector<std::string> needs;
   for (const auto& [key, label] : {std::pair("glibc", "glibc %"),
                                    {"libstdc++", "libstdc++ with GLIBCXX_%"},
@@ -122,8 +131,7 @@ std::string FormatTree(const MergeReport& report) {
       needs.push_back(Join(Split(label, "%"), Printable(found->second)));
   }
   for (const std::string& mark : report.glibc_abi) needs.push_back(Printable(mark));
-  return out +
-         Cat("needs ",
+  return Cat("needs ",
              needs.empty() ? "no particular version of glibc or libstdc++" : Join(needs, ", "),
              "\n");
 }
@@ -167,7 +175,8 @@ std::string FormatJson(const MergeReport& report) {
 std::string FormatCsv(const MergeReport& report) {
   std::string out =
       "name,path,size,status,reason,needed_by,build_id,address_begin,address_end,symbols,"
-      "relocations,gpu_code\n";
+      "relocations,gpu_code";
+  out += report.is_bundle ? ",file\n" : "\n";
   for (const LibraryReport& entry : report.libraries) {
     std::vector<std::string> gpu_code;
     for (const auto& [architecture, count] : ListedGpuObjects(entry))
@@ -186,6 +195,7 @@ std::string FormatCsv(const MergeReport& report) {
         entry.symbols ? Cat(*entry.symbols) : "",
         entry.relocations ? Cat(*entry.relocations) : "",
         Join(gpu_code, " ")};
+    if (report.is_bundle) cells.push_back(entry.file);
     for (std::string& cell : cells) cell = Cell(cell);
     out += Join(cells, ",") + "\n";
   }

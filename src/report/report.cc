@@ -46,21 +46,26 @@ LibraryReport DescribeInput(const Closure& closure, const Library& library) {
   return entry;
 }
 
-// The report's members are the manifest's, in the same order.
-void AddWhatOutputTells(const ElfFile& merged, const Manifest& manifest, MergeReport& report) {
+void AddWhatOnlyOutputTells(const ElfFile& merged, const Manifest& manifest, MergeReport& report) {
   report.output_size = merged.bytes().size();
-  const GpuSections sections = GpuSections::Of(merged);
-  auto member = manifest.members.begin();
-  for (LibraryReport& entry : report.libraries) {
-    if (!entry.is_member || member == manifest.members.end()) continue;
-    entry.addresses = member->addresses;
-    entry.gpu_after = GpuCodeOfMember(merged, sections, *member);
-    for (const InnerMember& inner : member->holds) entry.holds.push_back(inner.name);
-    ++member;
-  }
+  std::vector<LibraryId> members;
+  llvm::copy_if(report.libraries.ids(), std::back_inserter(members),
+                [&](LibraryId id) { return report.libraries[id].is_member; });
+  AddWhatOutputTells(merged, manifest, members, report);
 }
 
 }  // namespace
+
+void AddWhatOutputTells(const ElfFile& merged, const Manifest& manifest,
+                        ArrayRef<LibraryId> members, MergeReport& report) {
+  const GpuSections sections = GpuSections::Of(merged);
+  for (const auto& [id, member] : llvm::zip(members, manifest.members)) {
+    LibraryReport& entry = report.libraries[id];
+    entry.addresses = member.addresses;
+    entry.gpu_after = GpuCodeOfMember(merged, sections, member);
+    for (const InnerMember& inner : member.holds) entry.holds.push_back(inner.name);
+  }
+}
 
 Expected<MergeReport> BuildReport(const Closure& closure, const ElfFile* merged) {
   MergeReport report;
@@ -75,7 +80,7 @@ Expected<MergeReport> BuildReport(const Closure& closure, const ElfFile* merged)
   }
   if (merged == nullptr) return report;
   ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(*merged));
-  AddWhatOutputTells(*merged, manifest, report);
+  AddWhatOnlyOutputTells(*merged, manifest, report);
   return report;
 }
 
@@ -91,7 +96,7 @@ MergeReport BuildReport(const ElfFile& merged, const Manifest& manifest) {
   };
   for (const ManifestMember& member : manifest.members)
     add_member(member).is_plugin = member.plugin;
-  AddWhatOutputTells(merged, manifest, report);
+  AddWhatOnlyOutputTells(merged, manifest, report);
   for (const std::string& name : manifest.kept)
     report.libraries[report.libraries.Add({})].name = name;
   for (const ManifestMember& member : manifest.members) {

@@ -74,7 +74,10 @@ void WriteDependencies(OStream& json, const Closure& closure) {
     }
     json.value(llvm::json::Object{{"ref", user}, {"dependsOn", references}});
   };
-  std::vector<LibraryId> roots = {closure.root().id};
+  std::vector<LibraryId> roots;  // a bundle has many
+  for (const Library& member : closure.members()) {
+    if (member.is_root()) roots.push_back(member.id);
+  }
   llvm::append_range(roots, closure.plugins);
   write(kOutputReference, roots);
   for (const Library& member : closure.members()) write(ReferenceTo(member), member.needs);
@@ -101,10 +104,12 @@ std::string FormatSbom(const Closure& closure, const std::string& output_name,
     json.attribute("specVersion", "1.5");
     json.attribute("version", 1);
     json.attributeObject("metadata", [&] {
-      json.attribute("component",
-                     llvm::json::Object{{"type", closure.is_program() ? "application" : "library"},
-                                        {"bom-ref", kOutputReference},
-                                        {"name", Unicode(output_name)}});
+      json.attribute(
+          "component",
+          llvm::json::Object{
+              {"type", closure.size() != 0 && closure.is_program() ? "application" : "library"},
+              {"bom-ref", kOutputReference},
+              {"name", Unicode(output_name)}});
     });
     json.attributeArray("components", [&] {
       for (const Library& member : closure.members())

@@ -8,7 +8,7 @@ namespace sold {
 Expected<Bindings> Resolve(const Closure& closure, const Model& model, const Options& options,
                            std::vector<std::string> export_list) {
   StartOrder start_order = StartOrder::Of(closure, model);
-  SymbolIndex index(closure, model);
+  SymbolIndex index(closure, model.rules);
   RETURN_IF_ERROR(CheckHashesOfMembers(closure, index));
   RETURN_IF_ERROR(CheckRenames(closure, index));
   References references = BindReferences(closure, model.rules, index, start_order);

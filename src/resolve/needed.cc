@@ -36,6 +36,9 @@ std::vector<LibraryId> PlanNeeded(const Closure& closure, const SymbolIndex& ind
     if (import.version_source.has_value()) needed.insert(import.version_source);
   }
 
+  // A bundle has been planned for exactly this list, and is split up where that would not do.
+  if (closure.is_part_of_bundle) return {needed.begin(), needed.end()};
+
   // Each library that is added moves its own needs up, so this goes on until nothing changes.
   const auto rivals = Rivals(index);
   for (;;) {

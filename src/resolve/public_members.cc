@@ -22,11 +22,13 @@ bool IsPublic(const Closure& closure, const SymbolIndex& index, const ExportRule
   return true;
 }
 
-// The root goes by the output's soname. A member that is itself merged cannot tell the loader its
-// own members' names any more, since it is no longer a file.
-std::vector<std::string> LoaderNamesOf(const Library& member) {
+// The root goes by the output's soname, unless a bundle has given its file another. A member that
+// is itself merged cannot tell the loader its own members' names any more, since it is no longer a
+// file.
+std::vector<std::string> LoaderNamesOf(const Closure& closure, const Model& model,
+                                       const Library& member) {
   std::vector<std::string> names;
-  if (!member.is_root()) {
+  if (!member.is_root() || (closure.is_part_of_bundle && model.soname != member.dynamic().soname)) {
     AppendOnce(names, member.name);
     for (const std::string& request : member.requests) AppendOnce(names, FileName(request));
   }
@@ -94,7 +96,7 @@ PublicMembers PlanPublicMembers(const Closure& closure, const Model& model, cons
   for (const Library& member : closure.members()) {
     result.is_public[member.id] = IsPublic(closure, index, rule, member);
     if (tells_loader && result.is_public[member.id] && member.loaded_at_start())
-      result.loader_names[member.id] = LoaderNamesOf(member);
+      result.loader_names[member.id] = LoaderNamesOf(closure, model, member);
     VLOG(1) << Printable(member.name)
             << (result.is_public[member.id] ? " is public" : " is private");
   }

@@ -30,6 +30,8 @@ class RunPathPlanner {
     const Library& root = closure_.root();
     // The outside files that name stand-ins get the way to them only by inheriting it.
     inherited_ = root.rpath.has_value() || !model_.way_to_stand_ins.empty();
+    // A DT_RUNPATH would also stop a file from inheriting its program's DT_RPATH.
+    if (closure_.is_part_of_bundle) inherited_ = !root.runpath;
     if (!model_.way_to_stand_ins.empty())
       entries_.push_back({root.id, "$ORIGIN", model_.way_to_stand_ins});
     if (!options_.override_runpath) {

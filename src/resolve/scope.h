@@ -9,6 +9,9 @@
 
 namespace sold {
 
+// What each library needs, in a graph that may not be the closure's own.
+using NeedsOf = llvm::function_ref<ArrayRef<LibraryId>(LibraryId)>;
+
 class Scope {
  public:
   static Scope BreadthFirst(const Closure& closure, LibraryId head) {
@@ -16,8 +19,13 @@ class Scope {
   }
   // As it would be if the head needed these libraries instead.
   static Scope BreadthFirst(const Closure& closure, LibraryId head, ArrayRef<LibraryId> needs);
+  static Scope Along(const Closure& closure, LibraryId head, NeedsOf needs_of);
   // The libraries that are loaded at start.
-  static Scope Global(const Closure& closure, const Model& model);
+  static Scope Global(const Closure& closure) {
+    return BreadthFirst(closure, closure.root().id).InProcess(closure);
+  }
+  // The same libraries, in the order that they have once the head is part of a process.
+  Scope InProcess(const Closure& closure) const;
 
   ArrayRef<LibraryId> libraries() const { return libraries_; }
   LibraryId head() const { return libraries_.front(); }

@@ -5,9 +5,13 @@
 // goes from the front, and starts libA, libB, main.
 #pragma once
 
-#include "model/model.h"
+#include "resolve/scope.h"
 
 namespace sold {
+
+// What loading `top` into an empty process starts, in order.
+std::vector<LibraryId> StartedBy(const Closure& closure, const LoaderRules& rules, LibraryId top,
+                                 NeedsOf needs_of);
 
 class StartOrder {
  public:

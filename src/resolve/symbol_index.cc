@@ -35,9 +35,9 @@ size_t CountSymbols(const Closure& closure) {
 
 }  // namespace
 
-SymbolIndex::SymbolIndex(const Closure& closure, const Model& model)
-    : has_versions_(model.rules.has_versions),
-      global_scope_(Scope::Global(closure, model)),
+SymbolIndex::SymbolIndex(const Closure& closure, const LoaderRules& rules)
+    : has_versions_(rules.has_versions),
+      global_scope_(Scope::Global(closure)),
       names_(std::size(kImportNames) + CountSymbols(closure)),
       version_names_{"", kPlaceholderName},
       files_(closure.size()) {

@@ -11,7 +11,7 @@ namespace sold {
 
 class SymbolIndex {
  public:
-  SymbolIndex(const Closure& closure, const Model& model);
+  SymbolIndex(const Closure& closure, const LoaderRules& rules);
 
   size_t name_count() const { return names_.size(); }
   auto names() const { return FirstIds<NameId>(name_count()); }

@@ -1,0 +1,52 @@
+// A folder that is to be bundled, as a list of all that is in it. An unpacked wheel is one too.
+#pragma once
+
+#include <ctime>
+#include <string>
+#include <vector>
+
+#include "base/mapped_file.h"
+
+namespace sold {
+
+struct TreeEntry {
+  std::string path;   // from the top of the tree, like all paths here
+  unsigned mode = 0;  // with the type, as lstat has it
+  Inode inode;
+  uint64_t size = 0;
+  timespec modified{};
+  std::string link_target;
+
+  bool is_folder() const;
+  bool is_file() const;
+  bool is_link() const;
+};
+
+// A part of the tree that is installed as one, so that relative paths hold within it. A plain
+// folder is a single area. pip spreads a wheel over several.
+struct Area {
+  std::string path;  // of a folder or a file
+  // The folder that is to get the libraries which its files share. Empty if it can have none.
+  std::string libraries;
+};
+
+struct Tree {
+  std::string folder;              // a real path
+  unsigned mode = 0;               // of that folder
+  std::vector<TreeEntry> entries;  // sorted, so that each folder comes before its contents
+  std::vector<Area> areas;         // the first is the whole, less the others
+
+  // It has no areas yet.
+  static Expected<Tree> List(const std::string& folder);
+
+  std::string PathOf(const std::string& path) const;
+  // The reverse, for any path on this machine. Nothing if that is not in the tree.
+  std::optional<std::string> Within(const std::string& path) const;
+  const TreeEntry* Find(const std::string& path) const;
+  size_t AreaOf(const std::string& path) const;
+};
+
+// Like FolderOf, but the top of a tree is "".
+std::string FolderInTree(const std::string& path);
+
+}  // namespace sold
