@@ -31,7 +31,8 @@ struct shared_by_all in_top;
 __thread long calls = 22;
 int top(int n) {
   struct point p = {n, n + 1};
-  for (int i = 0; i < n; ++i) {
+  int i;  // llvm-dwarfdump 14 --verify loops for ever on a call within a lexical block
+  for (i = 0; i < n; ++i) {
     if (__builtin_expect(calls < -i, 0)) __builtin_abort();
   }
   return far(&p, SCALE) + (int)++calls;
@@ -77,4 +78,10 @@ same_in_gdb() {
 same_lines() { python3 "$TESTS/debug/same_lines.py" "$SOLD" "$@"; }
 
 # How many kinds of fault llvm-dwarfdump finds in these files.
-dwarf_faults() { for file; do llvm-dwarfdump --verify "$file" 2>&1 || true; done | grep -c '^error:' || true; }
+dwarf_faults() {
+  local file
+  for file; do
+    timeout 20 llvm-dwarfdump --verify "$file" 2>&1 || (($? == 1)) || fail "llvm-dwarfdump does not finish on $file"
+  done >verified
+  grep -c '^error:' verified || true
+}

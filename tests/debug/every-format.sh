@@ -7,7 +7,9 @@ try() {
   debug_closure "$@"
   merge in/main -o out/main --fatal-warnings
   same_lines out/main 400 in/{main,libtop.so,libbase.so}
-  (($(dwarf_faults out/main) <= $(dwarf_faults in/*))) || fail "llvm-dwarfdump finds new faults"
+  before=$(dwarf_faults in/*)
+  after=$(dwarf_faults out/main)
+  ((after <= before)) || fail "llvm-dwarfdump finds new faults"
 }
 for version in 2 3 4 5; do try -gdwarf-$version -O2; done
 try -g -O0
