@@ -1,7 +1,8 @@
-// zlib and zstd, in which GPU code and DWARF may be stored.
+// zlib and zstd, in which GPU code, DWARF and wheels may be stored.
 #pragma once
 
 #include "base/bytes.h"
+#include "base/workers.h"
 
 namespace sold {
 
@@ -9,5 +10,9 @@ enum class Compression { kZlib, kZstd };
 
 // Fills `out` exactly, from the stream that `bytes` start with. Returns the stream's size.
 Expected<uint64_t> Decompress(Compression method, Bytes bytes, MutableBytes out);
+
+// Passes on a deflate stream without a header, in pieces. The number of threads does not show in
+// it.
+Error Deflate(Bytes bytes, int level, Workers& workers, llvm::function_ref<Error(Bytes)> take);
 
 }  // namespace sold

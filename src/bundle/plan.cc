@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "bundle/grouping.h"
 #include "bundle/run_paths.h"
+#include "elf/sections.h"
 #include "manifest/manifest.h"
 #include "runtime/image.h"
 
@@ -70,10 +71,17 @@ Options FlagsForMerge(const Survey& survey, const Group& group, bool is_guest) {
   return options;
 }
 
+bool HasDataForDebuggers(const ElfFile& file) {
+  return llvm::any_of(ReadSections(file), [](const InputSection& section) {
+    return section.header.sh_type == SHT_SYMTAB ||
+           StartsWithAny(section.name, {".debug_", ".zdebug_"});
+  });
+}
+
 bool FlagsChangeContents(const Options& options, const Library& root) {
-  return options.strip || options.fixed_address || options.no_execstack ||
-         !options.gpu_archs.empty() || !options.add_so.empty() ||
-         options.compress_debug_sections != "none" ||
+  const bool changes_debug_data = options.strip || options.compress_debug_sections != "none";
+  return (changes_debug_data && HasDataForDebuggers(*root.file)) || options.fixed_address ||
+         options.no_execstack || !options.gpu_archs.empty() || !options.add_so.empty() ||
          StartsWithAny(root.name, options.exclude_from_init) ||
          StartsWithAny(root.name, options.exclude_from_fini);
 }

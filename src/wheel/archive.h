@@ -1,4 +1,4 @@
-// Zip archives, through libzip.
+// Reading a zip archive, through libzip.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "base/workers.h"
 
 struct zip;
 
@@ -24,6 +23,12 @@ struct ArchiveCloser {
   void operator()(zip* archive) const;
 };
 
+using Zip = std::unique_ptr<zip, ArchiveCloser>;
+
+Expected<Zip> OpenZip(const std::string& path, int flags);
+
+constexpr unsigned kModeShift = 16;  // within an entry's external attributes
+
 // Errors name the entry, and leave the archive to the caller.
 class Archive {
  public:
@@ -37,18 +42,8 @@ class Archive {
   zip* handle() const { return zip_.get(); }
 
  private:
-  std::unique_ptr<zip, ArchiveCloser> zip_;
+  Zip zip_;
   std::vector<ArchiveEntry> entries_;
 };
-
-struct NewEntry {
-  std::string name;
-  const ArchiveEntry* earlier = nullptr;  // what had that name in the source; it gives the mode
-  std::string contents_at;                // a file, unless that entry is taken as it is
-};
-
-// The result depends on nothing but the entries. `scratch` is a folder for the work.
-Error WriteArchive(const std::string& path, const Archive& source, ArrayRef<NewEntry> entries,
-                   const std::string& scratch, Workers& workers);
 
 }  // namespace sold

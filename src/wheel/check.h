@@ -1,6 +1,7 @@
 // The verifier's checks of what a wheel has besides its tree.
 #pragma once
 
+#include "base/workers.h"
 #include "tree/placement.h"
 #include "wheel/wheel.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "output/output_file.h"
+#include "wheel/archive_writer.h"
 
 namespace sold {
 namespace {

@@ -1,6 +1,7 @@
 // Making a wheel of a bundle.
 #pragma once
 
+#include "base/workers.h"
 #include "tree/placement.h"
 #include "wheel/wheel.h"
 
