@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "resolve/references.h"
+#include "tree/apart.h"
 
 namespace sold {
 namespace {
@@ -53,7 +54,8 @@ class Expectations::SurvivorCache {
   std::vector<std::optional<std::vector<LibraryId>>> known_;
 };
 
-Expectations::Expectations(const Survey& survey, const LoaderRules& rules) : survey_(survey) {
+Expectations::Expectations(const Survey& survey, const LoaderRules& rules)
+    : survey_(survey), keeps_turn_(FindThoseThatKeepTheirTurn(survey)) {
   FindContests(rules);
   for (const LibraryId id : survey.ids()) {
     if (survey.roots[id]) roots_.push_back(Observe(id, rules));
@@ -105,12 +107,8 @@ Expectations::OfRoot Expectations::Observe(LibraryId root, const LoaderRules& ru
   return seen;
 }
 
-// Kept libraries start before the members that need them, in a bundle as in any merge.
 std::vector<LibraryId> Expectations::WhereOrderShows(std::vector<LibraryId> start_order) const {
-  llvm::erase_if(start_order, [&](LibraryId id) {
-    const Library& library = survey_.closure[id];
-    return !library.is_member() || !DoesWorkAtStartOrExit(*library.file);
-  });
+  llvm::erase_if(start_order, [&](LibraryId id) { return !keeps_turn_[id]; });
   return start_order;
 }
 

@@ -48,6 +48,7 @@ class Expectations {
                                      SurvivorCache& survivors) const;
 
   const Survey& survey_;
+  ByLibrary<bool> keeps_turn_;
   std::vector<Contest> contests_;
   std::vector<OfRoot> roots_;
 };

@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include "bundle/expectations.h"
+#include "tree/apart.h"
 
 namespace sold {
 namespace {
@@ -11,14 +12,6 @@ using llvm::BitVector;
 
 // Each try costs a forecast. Past this many, libraries are promoted a scope at a time.
 constexpr size_t kMostSinglePromotions = 300;
-
-// Tools such as threadpoolctl go through the loaded files, and know these by their names. A garbage
-// collector or a sanitizer has to be recognised by the warnings of the files that need it.
-bool IsSoughtByName(std::string_view name) {
-  return StartsWithAny(
-      name, {"libopenblas", "libscipy_openblas", "libblas.", "libblis", "libflexiblas", "libmkl_rt",
-             "libgomp", "libomp", "libiomp", "libgc.", "libasan", "liblsan", "libtsan"});
-}
 
 class Grouper {
  public:
@@ -70,24 +63,13 @@ class Grouper {
     return expectations_.FirstConflict(Forecast(survey_, rules_, MakeGroups()));
   }
 
-  // Another member's TLS would have to be static too, and dlopen has little room for that.
-  bool MayBeOpenedWithStaticTls(const Library& member) const {
-    const auto is_static = [&](const Rela& rela) {
-      return closure_.target->Kind(rela.getType()) == RelocKind::kTlsStatic;
-    };
-    const auto opens_it = [&](LibraryId id) {
-      return survey_.roots[id] && !closure_[id].file->is_program() && Reaches(id, member.id);
-    };
-    return member.file->Find(PT_TLS) != nullptr && llvm::any_of(member.dynamic().rela, is_static) &&
-           llvm::any_of(survey_.ids(), opens_it);
-  }
-
   void SetSpecialLibrariesApart() {
+    const ByLibrary<bool> has_static_tls = FindStaticTlsGuests(survey_);
     for (const Library& member : closure_.members()) {
       if (!HasRoom(member.id)) continue;
       if (IsSoughtByName(member.name)) heads_.set(member.id.index());
       // Without IFUNC there are no spans, and a program has few headers to spare.
-      if (MayBeOpenedWithStaticTls(member) || (member.file->is_program() && !rules_.has_ifunc))
+      if (has_static_tls[member.id] || (member.file->is_program() && !rules_.has_ifunc))
         loners_.set(member.id.index());
       // A library without versions serves any, but not once it shares a file with one that has
       // some.

@@ -8,6 +8,7 @@
 #include "check/bundle.h"
 #include "check/process.h"
 #include "closure/search.h"
+#include "tree/apart.h"
 
 namespace sold {
 namespace {
@@ -25,6 +26,7 @@ struct Bundle {
   const Placement& placement;
   const Tree& tree;
   WrittenFiles files;
+  ByLibrary<bool> keeps_turn;
   ByLibrary<Position> positions;
   IdVector<FileId, std::vector<LibraryId>> start_orders;
 
@@ -155,9 +157,7 @@ class RootChecker {
     std::vector<std::string> expected;
     std::vector<std::string> found;
     const auto add = [&](LibraryId id, std::vector<std::string>& order) {
-      if (id.has_value() && survey_.closure[id].is_member() &&
-          DoesWorkAtStartOrExit(*survey_.closure[id].file))
-        order.push_back(survey_.closure[id].path);
+      if (id.has_value() && bundle_.keeps_turn[id]) order.push_back(survey_.closure[id].path);
     };
     for (const LibraryId id : unbundled_->start_order()) add(originals_[id], expected);
     for (const LibraryId id : bundled_->start_order()) {
@@ -246,7 +246,13 @@ Error CheckRoot(const Bundle& bundle, LibraryId root, Workers& workers) {
 
 Error CheckBundledRoots(const Survey& survey, const Placement& placement, const Tree& bundle,
                         Workers& workers) {
-  Bundle read = {survey, placement, bundle, WrittenFiles(survey, placement, bundle.folder), {}, {}};
+  Bundle read = {survey,
+                 placement,
+                 bundle,
+                 WrittenFiles(survey, placement, bundle.folder),
+                 FindThoseThatKeepTheirTurn(survey),
+                 {},
+                 {}};
   read.positions.resize(survey.closure.size());
   read.start_orders.resize(placement.files.size());
   for (const FileId id : placement.files.ids())

@@ -41,6 +41,15 @@ Expected<Survey> LoadWheel(const Options& options, const Wheel& wheel, const Bun
   return LoadTree(options, wheel.tree, *target, keep, session);
 }
 
+// The first attempt shows what the tags' list has to give way on.
+Expected<Survey> LoadWheelForTags(const Options& options, const Wheel& wheel, Session& session) {
+  Session first;
+  ASSIGN_OR_RETURN(const Survey attempt, LoadWheel(options, wheel, ByTags(options), first));
+  Options carrying = options;
+  llvm::append_range(carrying.include_so, AllowedLibrariesInTheWay(attempt));
+  return LoadWheel(options, wheel, ByTags(carrying), session);
+}
+
 // A wheel without dynamically linked code is as portable as its tag says, or more.
 Expected<WheelName> NameOutput(const Wheel& wheel, const Survey& survey, Session& session) {
   const Options& options = survey.options;
@@ -90,7 +99,7 @@ Expected<BundleResult> WriteNewWheel(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const Staging staging, Staging::Create(options, options.output_file, session));
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Wheel wheel, UnpackInput(options.input_file, *scratch, session));
-  ASSIGN_OR_RETURN(const Survey survey, LoadWheel(options, wheel, ByTags(options), session));
+  ASSIGN_OR_RETURN(const Survey survey, LoadWheelForTags(options, wheel, session));
   ASSIGN_OR_RETURN(const WheelName name, NameOutput(wheel, survey, session));
   const std::string output = JoinPath(options.output_file, name.Text());
   RETURN_IF_ERROR(session.inputs.CheckMayWrite(output));
@@ -137,7 +146,7 @@ Expected<BundleResult> PlanWheel(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const auto scratch, StagingFolder::CreateIn(ScratchFolder()));
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Wheel wheel, UnpackInput(options.input_file, *scratch, session));
-  ASSIGN_OR_RETURN(const Survey survey, LoadWheel(options, wheel, ByTags(options), session));
+  ASSIGN_OR_RETURN(const Survey survey, LoadWheelForTags(options, wheel, session));
   ASSIGN_OR_RETURN(const WheelName name, NameOutput(wheel, survey, session));
   ASSIGN_OR_RETURN(const BundlePlan plan,
                    PlanAndAdvise(survey, /*may_leave_tree=*/false, workers, session));

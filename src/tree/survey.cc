@@ -367,10 +367,4 @@ Expected<Survey> SurveyTree(const Options& options, Tree tree, const Binaries& b
   return Surveyor(options, std::move(tree), binaries).Run(keep);
 }
 
-bool DoesWorkAtStartOrExit(const ElfFile& file) {
-  const DynamicTables& dynamic = file.dynamic();
-  const uint64_t compilers_own = dynamic.init != 0 ? kWord : 0;
-  return std::max(dynamic.init_array.size(), dynamic.fini_array.size()) > compilers_own;
-}
-
 }  // namespace sold

@@ -55,8 +55,4 @@ struct Survey {
 Expected<Survey> SurveyTree(const Options& options, Tree tree, const Binaries& binaries,
                             KeepRule keep);
 
-// Whether it has constructors or destructors besides the one of each that compilers add. Only the
-// order in which such libraries start can show.
-bool DoesWorkAtStartOrExit(const ElfFile& file);
-
 }  // namespace sold

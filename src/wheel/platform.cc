@@ -6,11 +6,14 @@
 #include "base/path.h"
 #include "closure/kept.h"
 #include "closure/selection.h"
+#include "resolve/scope.h"
 #include "wheel/name.h"
 #include "wheel/policy.h"
 
 namespace sold {
 namespace {
+
+constexpr const char* kAllowed = "on every manylinux system";
 
 bool IsLibpython(std::string_view name) { return StartsWithAny(name, {"libpython", "libpypy"}); }
 
@@ -160,7 +163,22 @@ std::string WhyKeepOutOfWheel(const Options& options, Libc libc, const Library& 
   if (IsLibpython(library.name)) return "Python's own";
   // The tags allow these two, but systems differ in the symbols that they have without a version.
   if (libc == Libc::kMusl || StartsWithAny(library.name, {"libz.so", "libexpat.so"})) return "";
-  return FirstManylinuxWithLibrary(library.name) ? "on every manylinux system" : "";
+  return FirstManylinuxWithLibrary(library.name) ? kAllowed : "";
+}
+
+std::vector<std::string> AllowedLibrariesInTheWay(const Survey& survey) {
+  const Closure& closure = survey.closure;
+  const std::vector<std::string> foreign = ForeignLibraries(WheelNeeds::Of(survey));
+  const auto could_travel = [&](LibraryId id) {
+    return closure[id].kept_for_another && llvm::is_contained(foreign, closure[id].name);
+  };
+  std::vector<std::string> names;
+  for (const Library& library : closure.libraries) {
+    if (library.kept_because == kAllowed &&
+        llvm::any_of(Scope::BreadthFirst(closure, library.id).libraries(), could_travel))
+      names.push_back(library.name);
+  }
+  return names;
 }
 
 Error CheckTag(const PlatformTag& tag, const WheelNeeds& all, const Options& options) {

@@ -48,6 +48,10 @@ bool IsLeftInTree(const Survey& survey, std::string_view name);
 // Empty for a library that has to travel with the wheel.
 std::string WhyKeepOutOfWheel(const Options& options, Libc libc, const Library& library);
 
+// The tags allow libglib outside, but not the libpcre2 that it needs. A kept library's needs are
+// kept too, so if a member needs libpcre2 itself, libglib has to travel as well. This lists such.
+std::vector<std::string> AllowedLibrariesInTheWay(const Survey& survey);
+
 // Fails with all that makes the tag untrue. What --exclude-so names is the user's affair.
 Error CheckTag(const PlatformTag& tag, const WheelNeeds& all, const Options& options);
 // The tag of --plat, or else the lowest that is true but for the libraries that it warns of.
