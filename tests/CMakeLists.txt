@@ -45,10 +45,11 @@ function(add_cases)
   endforeach()
 endfunction()
 
-add_cases(FOLDERS loader dlopen gpu debug verifier workflow files systems toolchains programs stacks package
-                  fuzz compatibility)
+add_cases(FOLDERS loader dlopen gpu debug bundle verifier workflow files systems toolchains programs stacks
+                  package fuzz compatibility)
 add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
-add_cases(CASES debug/every-format debug/discarded-code VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
+add_cases(CASES debug/every-format debug/discarded-code bundle/shared-state bundle/wheel VARIANT aarch64
+          SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
 add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)
 add_cases(FOLDERS loader VARIANT mold-no-plt SETTINGS LINKER=mold FLAGS=-fno-plt LABELS variant)
@@ -63,8 +64,8 @@ foreach(loader 2.17 2.28 newest musl)
     set(programs sqlite xz zstd)
   endif()
   list(TRANSFORM programs PREPEND programs/)
-  add_cases(FOLDERS loader dlopen CASES ${programs} random/closures VARIANT ${loader}
-            SETTINGS LOADER=${loader} LABELS variant loaders)
+  add_cases(FOLDERS loader dlopen CASES ${programs} random/closures bundle/shared-state bundle/bindings
+            VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
 endforeach()
 add_cases(FOLDERS random)
 add_cases(FOLDERS random VARIANT aarch64 SETTINGS TARGET=aarch64)

@@ -90,10 +90,12 @@ class BinaryFinder {
   // A link survives a move if it leads to the same file when the tree is taken for all there is.
   void AddLink(const std::string& link) {
     const std::optional<Inode> inode = InodeOf(tree_.PathOf(link));
-    const auto known = inode ? by_inode_.find(*inode) : by_inode_.end();
-    if (known != by_inode_.end() &&
-        InodeOf(ResolveInSysroot(tree_.PathOf(link), tree_.folder)) == inode)
+    if (!inode) return;
+    if (InodeOf(ResolveInSysroot(tree_.PathOf(link), tree_.folder)) != inode) {
+      copied_["a link that may lead nowhere once the tree has moved"].push_back(link);
+    } else if (const auto known = by_inode_.find(*inode); known != by_inode_.end()) {
       dynamic_[known->second].paths.push_back(link);
+    }
   }
 
   // 2 if a flag leads to the file's C library, 1 if the system has it, and 0 if it is not found.

@@ -58,7 +58,10 @@ class Surveyor {
     }));
     RETURN_IF_ERROR(CheckDisputes());
     for (const LibraryId id : survey_.ids()) {
-      if (survey_.roots[id]) survey_.roots[id]->needed_as = PathToNeed(id);
+      if (!survey_.roots[id]) continue;
+      survey_.roots[id]->needed_as = PathToNeed(id);
+      for (const std::string& path : survey_.roots[id]->paths)
+        survey_.closure.by_name.try_emplace(FileName(path), id);
     }
     return std::move(survey_);
   }

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Builds random closures, runs them unmerged and merged, and compares what they print.
 
-Each runs as a program, as a linked library and as a library opened with dlopen. They must agree,
-unless sold refused for a reason in docs/limits.md. A warning excuses only the lines about the
-symbols that it names, and never a crash. closures.sh gives this script its flags.
+Each runs as a program, as a linked library and as a library opened with dlopen, and in those three
+ways as a bundle too. They must agree, unless sold refused for a reason in docs/limits.md. A warning
+excuses only the lines about the symbols that it names, and never a crash. closures.sh gives this
+script its flags.
 """
 
 import argparse
@@ -147,6 +148,25 @@ class Trial:
             shutil.copy(self.folder / "in/client", self.folder / "out")
         return result, kept
 
+    def bundle(self) -> tuple[subprocess.CompletedProcess, set[str]]:
+        """Fills out/ with a bundle of the programs, the root library and all that it opens."""
+        libraries, tree = self.closure.libraries, self.folder / "tree"
+        carried = [unit for unit in libraries[1:] if f'"{unit.path}"' not in libraries[0].source]
+        shutil.copytree(self.folder / "in", tree,
+                        ignore=shutil.ignore_patterns(*(unit.path for unit in carried)))
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        # -L comes before a run path, so it must not lead to the libraries that the tree has.
+        (self.folder / "system").mkdir()
+        for unit in carried:
+            shutil.copy(self.folder / "in" / unit.path, self.folder / "system")
+        result = self.call([self.sold, "--bundle", tree, "-o", "out", "--check-output",
+                            "-L", "system", *self.machine.search])
+        # Those with static TLS, and what they need, may start early.
+        early = {unit.name for unit in carried if "-ftls-model=initial-exec" in unit.compile_flags}
+        for _ in libraries:
+            early |= {need for unit in libraries if unit.name in early for need in unit.needs}
+        return result, early
+
     def events_in_any_order(self, command: list) -> tuple[str, ...]:
         """The beginnings of the lines whose order docs/limits.md says that a merge may change."""
         if not self.machine.sorts_depth_first:
@@ -225,6 +245,17 @@ class Trial:
             self.build()
         except Unusable:
             return ["unusable"]
+        return self.run_merged() + self.run_bundled()
+
+    def run_bundled(self) -> list[str]:
+        bundled = self.bundle()
+        commands: list[list] = [["{}/program"], ["{}/client"]]
+        if not (self.machine.musl and self.closure.plugins):
+            commands.append([self.machine.host, "{}/libl0.so"])
+        return [self.compare(command, *bundled).replace("FAILED", "FAILED as a bundle")
+                for command in commands]
+
+    def run_merged(self) -> list[str]:
         closure = self.closure
         merged = self.merge("program", closure.flags + closure.program_flags)
         verdicts = [self.compare(["{}/program"], *merged)]
