@@ -54,8 +54,9 @@ def pack(folder: str, wheel: str) -> None:
                (b"" if path.is_dir() else path.read_bytes(), path.stat().st_mode)
                for path in sorted(Path(folder).rglob("*"))}
     tag = Path(wheel).stem.split("-", 2)[2]
+    description = f"Wheel-Version: 1.0\r\nRoot-Is-Purelib: false\r\nTag: {tag}\r\n\r\n"
     for name, text in (("METADATA", "Metadata-Version: 2.1\nName: pkg\nVersion: 1.0\n"),
-                       ("WHEEL", f"Wheel-Version: 1.0\r\nRoot-Is-Purelib: false\r\nTag: {tag}\r\n\r\n")):
+                       ("WHEEL", description)):
         entries[f"{INFO}/{name}"] = text.encode(), 0o100644
     write(wheel, entries, mend=True)
 
