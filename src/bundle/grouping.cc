@@ -1,6 +1,7 @@
 #include "bundle/grouping.h"
 
 #include <glog/logging.h>
+#include <llvm/ADT/DenseMap.h>
 
 #include "bundle/expectations.h"
 #include "tree/apart.h"
