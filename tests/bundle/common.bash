@@ -32,7 +32,10 @@ counting_tree() {
   root mods/a.so -lstate "$@" <<<'int next(void); int run(void) { return next(); }'
   root mods/more/b.so -lrare -lstate "$@" <<<'int next(void), rare(void); int run(void) { return next() + rare(); }'
   runner -ldeep "$@"
+  NORMALIZE=starts_in_order
 }
+# librare and libstate do not need each other, so which stops first depends on what was opened before.
+starts_in_order() { awk '/ stops$/ { print | "sort"; next } 1'; }
 MODULES=(mods/a.so mods/more/b.so mods/a.so)
 
 bundle() { rm -rf out/tree; merge --bundle tree -o out/tree "$@"; }

@@ -23,7 +23,7 @@ lines_of_frames() {
     echo "$function $(addr2line -s -e out/main "$(printf %x $((address - in_memory + in_file)))")"
   done
 }
-printf '%s\n' 'top top.c:9' 'main main.c:7' >want
+printf '%s\n' 'top top.c:10' 'main main.c:7' >want
 lines_of_frames | diff want -
 merge in/main -o out/main --debug-file out/main.debug
 lines_of_frames | diff want -
@@ -31,6 +31,6 @@ lines_of_frames | diff want -
 debug_closure -g -O1 -fsanitize=address
 in_asan() { { CRASH=1 ASAN_OPTIONS=handle_abort=1 "$1" 2>&1 || true; } | grep -oE '\w+ \S*(base|top|main)\.c:[0-9]+'; }
 in_asan in/main >want
-grep -q 'top.c:9' want
+grep -q 'top.c:10' want
 merge in/main -o out/main
 in_asan out/main | diff want -
