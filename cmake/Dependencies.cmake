@@ -18,7 +18,8 @@ find_package(LLVM REQUIRED CONFIG HINTS ${sold_llvm_folders})
 if(LLVM_VERSION_MAJOR LESS 14)
   message(FATAL_ERROR "sold needs LLVM 14 or newer, and found ${LLVM_PACKAGE_VERSION}")
 endif()
-llvm_map_components_to_libnames(sold_llvm_libraries debuginfodwarf object binaryformat demangle support)
+llvm_map_components_to_libnames(sold_llvm_libraries x86disassembler x86desc x86info debuginfodwarf
+                                object binaryformat demangle support)
 
 add_library(sold_dependencies INTERFACE)
 target_include_directories(sold_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${SOLD_ZSTD_INCLUDE_DIR}

@@ -1,16 +1,18 @@
-# Compiles the runtime for every target, and embeds the images in a generated source file.
-# The runtime is freestanding, so clang and lld need no sysroot for this.
+# Compiles code that goes into outputs for every target, and embeds the images in a generated source
+# file. That code is freestanding, so clang and lld need no sysroot for this.
 
 include(${PROJECT_SOURCE_DIR}/src/target/runtime.cmake)
 find_program(SOLD_CLANG NAMES clang clang-${LLVM_VERSION_MAJOR} REQUIRED)
 find_program(SOLD_LLD NAMES ld.lld ld.lld-${LLVM_VERSION_MAJOR} REQUIRED)
 
-function(sold_embed_runtime generated)
+# sold_embed_image(NAME …) generates NAME_images.cc, in which FUNCTION returns a target's image.
+# FOLDER has the PARTS and image.ld. A target's own code is in MACHINE_HEADER<target>.h.
+function(sold_embed_image name)
+  cmake_parse_arguments(arg "" "FOLDER;MACHINE_HEADER;ENTRY;FUNCTION;HEADER" "PARTS;HOT_PARTS;LINK_FLAGS" ${ARGN})
   set(source ${PROJECT_SOURCE_DIR}/src)
-  # What every start runs comes first, so that it takes few pages.
-  set(parts prepare start names host_copies system order loaded_files disk_files homes search which
-            errors dlopen symbols ask_loader lookup plugins plugin_writes dlsym reports segments)
-  file(GLOB headers CONFIGURE_DEPENDS ${source}/runtime/*.h)
+  set(folder ${source}/${arg_FOLDER})
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_images.cc)
+  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
   set(flags -std=gnu11 -Os -Wall -Wextra -ffreestanding -fno-builtin -fpie -fvisibility=hidden
             -fno-stack-protector -fno-jump-tables -fasynchronous-unwind-tables -mgeneral-regs-only
             -fno-strict-aliasing -I${source})
@@ -19,33 +21,33 @@ function(sold_embed_runtime generated)
   endif()
   foreach(target IN LISTS SOLD_TARGETS)
     set(objects)
-    foreach(part IN LISTS parts)
-      set(object ${CMAKE_CURRENT_BINARY_DIR}/runtime-${target}-${part}.o)
-      # Only the loops that relocate a whole program are worth more code.
-      set(speed $<$<STREQUAL:${part},prepare>:-O2>)
+    foreach(part IN LISTS arg_HOT_PARTS arg_PARTS)
+      set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}-${target}-${part}.o)
+      set(speed $<$<IN_LIST:${part},${arg_HOT_PARTS}>:-O2>)
       add_custom_command(
         OUTPUT ${object}
         COMMAND ${SOLD_CLANG} --target=${target}-linux-gnu ${flags} ${speed} ${SOLD_RUNTIME_FLAGS_${target}}
-                "-DSOLD_TARGET_HEADER=\"target/runtime_${target}.h\""
-                -c ${source}/runtime/${part}.c -o ${object}
-        DEPENDS ${source}/runtime/${part}.c ${headers}
+                "-DSOLD_TARGET_HEADER=\"${arg_MACHINE_HEADER}${target}.h\""
+                -c ${folder}/${part}.c -o ${object}
+        DEPENDS ${folder}/${part}.c ${headers}
                 ${source}/target/runtime_${target}.h
         COMMAND_EXPAND_LISTS VERBATIM)
       list(APPEND objects ${object})
     endforeach()
-    set(image ${CMAKE_CURRENT_BINARY_DIR}/runtime-${target}.bin)
+    set(image ${CMAKE_CURRENT_BINARY_DIR}/${name}-${target}.bin)
     add_custom_command(
       OUTPUT ${image}
-      COMMAND ${SOLD_LLD} -pie -z text -e sold_entry --eh-frame-hdr --oformat=binary
-              -T ${source}/runtime/image.ld ${objects} -o ${image}
-      DEPENDS ${objects} ${source}/runtime/image.ld
+      COMMAND ${SOLD_LLD} -pie -z text -e ${arg_ENTRY} ${arg_LINK_FLAGS} --oformat=binary
+              -T ${folder}/image.ld ${objects} -o ${image}
+      DEPENDS ${objects} ${folder}/image.ld
       VERBATIM)
     list(APPEND images ${image})
   endforeach()
   list(JOIN SOLD_TARGETS "," targets)
   add_custom_command(
     OUTPUT ${generated}
-    COMMAND ${CMAKE_COMMAND} -DTARGETS=${targets} -DOUTPUT=${generated}
+    COMMAND ${CMAKE_COMMAND} -DTARGETS=${targets} -DOUTPUT=${generated} -DNAME=${name}
+            -DFUNCTION=${arg_FUNCTION} -DHEADER=${arg_HEADER}
             -P ${PROJECT_SOURCE_DIR}/cmake/EmbedImages.cmake
     DEPENDS ${images} ${PROJECT_SOURCE_DIR}/cmake/EmbedImages.cmake
     VERBATIM)

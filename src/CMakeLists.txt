@@ -2,9 +2,20 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cc)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
 list(REMOVE_ITEM sources ${cli_sources})
 list(FILTER cli_sources EXCLUDE REGEX "_main\\.cc$")
-sold_embed_runtime(${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc)
 
-add_library(sold_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc)
+# What every start runs comes first, so that it takes few pages. Only the loops that relocate a whole
+# program, or copy a library's data, are worth more code.
+sold_embed_image(runtime FOLDER runtime MACHINE_HEADER target/runtime_ ENTRY sold_entry
+                 FUNCTION sold::RuntimeImage HEADER runtime/image.h LINK_FLAGS --eh-frame-hdr
+                 HOT_PARTS prepare
+                 PARTS start names host_copies system order loaded_files disk_files homes search which errors
+                       dlopen symbols ask_loader lookup plugins plugin_writes dlsym reports segments)
+sold_embed_image(stub FOLDER standalone/stub MACHINE_HEADER standalone/stub/ ENTRY stub_entry
+                 FUNCTION sold::standalone::StubImage HEADER standalone/machine.h
+                 HOT_PARTS map PARTS start serve)
+
+add_library(sold_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc
+            ${CMAKE_CURRENT_BINARY_DIR}/stub_images.cc)
 target_include_directories(sold_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sold_core PUBLIC sold_dependencies)
 target_precompile_headers(sold_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <optional>

@@ -45,11 +45,14 @@ function(add_cases)
   endforeach()
 endfunction()
 
-add_cases(FOLDERS loader dlopen gpu debug bundle verifier workflow files systems toolchains programs stacks
-                  package fuzz compatibility)
+add_cases(FOLDERS loader dlopen gpu debug bundle standalone verifier workflow files systems toolchains programs
+                  stacks package fuzz compatibility)
 add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
 add_cases(CASES debug/every-format debug/discarded-code bundle/shared-state bundle/wheel VARIANT aarch64
           SETTINGS TARGET=aarch64 LABELS variant)
+add_cases(CASES standalone/starts standalone/c-library standalone/verifier VARIANT aarch64
+          SETTINGS TARGET=aarch64 LABELS variant)
+add_cases(FOLDERS loader dlopen VARIANT standalone SETTINGS STANDALONE=1 LABELS variant)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
 add_cases(FOLDERS loader VARIANT gold-now SETTINGS LINKER=gold FLAGS=-Wl,-z,now LABELS variant)
 add_cases(FOLDERS loader VARIANT mold-no-plt SETTINGS LINKER=mold FLAGS=-fno-plt LABELS variant)
@@ -65,6 +68,10 @@ foreach(loader 2.17 2.28 newest musl)
   endif()
   list(TRANSFORM programs PREPEND programs/)
   add_cases(FOLDERS loader dlopen CASES ${programs} random/closures bundle/shared-state bundle/bindings
+            VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
+endforeach()
+foreach(loader 2.28 newest musl)
+  add_cases(CASES standalone/starts standalone/c-library standalone/names standalone/drivers
             VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
 endforeach()
 add_cases(FOLDERS random)

@@ -118,7 +118,7 @@ printed() {
   local line
   for line; do grep -qxF -- "$line" got || { cat got; fail "the merged program did not print '$line'"; }; done
 }
-as_program() { merge in/main -o out/main "$@"; same; }
+as_program() { merge in/main -o out/main ${STANDALONE:+--standalone} "$@"; same; }
 as_library() { merge "in/lib$1.so" -o "out/lib$1.so" "${@:2}"; cp in/main out/main; same; }
 both_ways() { as_program "$@"; as_library top "$@"; }
 

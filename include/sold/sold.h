@@ -79,6 +79,10 @@ struct Options {
   // With this, input_file is a folder or a wheel, and output_file and debug_file are folders.
   bool bundle = false;
   std::string plat;
+
+  // A program that carries its C library.
+  bool standalone = false;
+  std::string gconv = "all";  // or "none", or a list
 };
 
 struct Result {

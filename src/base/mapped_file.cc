@@ -64,7 +64,19 @@ uint64_t MappedFile::Digest() const {
   return digest_;
 }
 
+Error MappedFile::Overlay(uint64_t offset, Bytes bytes) {
+  RETURN_IF_ERROR(TableIn<uint8_t>(bytes_, offset, bytes.size(), "a header").takeError());
+  auto* start = const_cast<uint8_t*>(bytes_.data());
+  const Range pages = Range::Sized(offset, bytes.size()).Outward(getpagesize());
+  if (mprotect(start + pages.begin, pages.size(), PROT_READ | PROT_WRITE) != 0)
+    return Fail("cannot map: ", LastSystemError());
+  std::copy(bytes.begin(), bytes.end(), start + offset);
+  overlaid_ = true;
+  return Ok();
+}
+
 int MappedFile::Reopen() const {
+  if (overlaid_) return -1;
   const int fd = open(path_.c_str(), kOpenFlags);
   if (fd < 0) return -1;
   struct stat status {};

@@ -48,8 +48,11 @@ class MappedFile {
   // xxHash64 of the bytes. It is worked out once.
   uint64_t Digest() const;
 
-  // A new descriptor, or -1 if the path no longer leads here. Holding one for each file would
-  // exhaust the process's limit on a large closure.
+  // Changes what bytes() shows, and not the file.
+  Error Overlay(uint64_t offset, Bytes bytes);
+
+  // A new descriptor, or -1 if the path no longer leads to these bytes. Holding one for each file
+  // would exhaust the process's limit on a large closure.
   int Reopen() const;
 
  private:
@@ -58,6 +61,7 @@ class MappedFile {
   FileStamp stamp_;
   unsigned mode_ = 0644;
   bool mapped_ = false;
+  bool overlaid_ = false;
   mutable std::once_flag digested_;
   mutable uint64_t digest_ = 0;
 };

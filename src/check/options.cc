@@ -71,6 +71,7 @@ Error CheckManifestOptions(const Subject& subject, const Options& options, const
   if (stored.fixed_address != options.fixed_address) return Ignored("--fixed-address");
   if (stored.no_member_names != options.no_member_names) return Ignored("--no-member-names");
   if (stored.no_execstack != options.no_execstack) return Ignored("--no-execstack");
+  if (stored.standalone != options.standalone) return Ignored("--standalone");
   GpuDevices gpus;
   if (!options.gpu_archs.empty())
     RETURN_IF_ERROR(GpuDevices::Parse(options.gpu_archs).moveInto(gpus));

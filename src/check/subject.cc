@@ -185,6 +185,8 @@ Expected<std::unique_ptr<Subject>> LoadSubject(const Options& options, bool add_
   auto mapping = MappedFile::Open(path);
   if (!mapping) return About(name, mapping.takeError());
   ASSIGN_OR_RETURN(subject->merged, ElfFile::Read(std::move(*mapping), name));
+  if (surroundings.unwrap)
+    RETURN_IF_ERROR(About(name, surroundings.unwrap(subject->merged).moveInto(subject->merged)));
   auto manifest = ReadManifest(*subject->merged);
   if (!manifest) return About(name, manifest.takeError());
   subject->manifest = std::move(*manifest);

@@ -26,7 +26,7 @@ struct MovedGpuCode {
 };
 
 struct Subject {
-  std::unique_ptr<ElfFile> merged;
+  std::shared_ptr<const ElfFile> merged;
   Manifest manifest;
   Closure closure;
   Globs export_list;

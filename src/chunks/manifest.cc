@@ -72,6 +72,7 @@ ManifestOptions DescribeOptions(const Plan& plan) {
   options.fixed_address = given.fixed_address;
   options.no_member_names = given.no_member_names;
   options.no_execstack = given.no_execstack;
+  options.standalone = given.standalone;
   if (plan.model.gpus) options.gpu_archs = plan.model.gpus->Spellings();
   return options;
 }

@@ -14,7 +14,8 @@ Expected<CommandLine::Command> ChooseCommand(const Arguments& given) {
       {given.dry_run && given.explain.empty(), "--dry-run", CommandLine::kDryRun},
       {!given.explain.empty(), "--explain", CommandLine::kExplain},
       {!given.list.empty(), "--list", CommandLine::kList},
-      {!given.locate.empty(), "--locate", CommandLine::kLocate}};
+      {!given.locate.empty(), "--locate", CommandLine::kLocate},
+      {!given.extract.empty(), "--extract", CommandLine::kExtract}};
   CommandLine::Command chosen = CommandLine::kMerge;
   std::vector<std::string> flags;
   for (const auto& [asked, flag, command] : commands) {
@@ -56,6 +57,7 @@ Expected<CommandLine> ParseCommandLine(const std::vector<std::string>& words) {
     return line;
   }
   if (!given.list.empty()) given.inputs.push_back(given.list);
+  if (!given.extract.empty()) given.inputs.push_back(given.extract);
   if (!given.locate.empty() && given.list.empty()) line.addresses = TakeAddresses(given);
   given.bundle = !given.bundle_input.empty();
   if (given.bundle) given.inputs.insert(given.inputs.begin(), given.bundle_input);

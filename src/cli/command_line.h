@@ -10,7 +10,7 @@
 namespace sold {
 
 struct CommandLine {
-  enum Command { kMerge, kCheck, kDryRun, kExplain, kList, kLocate, kHelp, kVersion };
+  enum Command { kMerge, kCheck, kDryRun, kExplain, kList, kLocate, kExtract, kHelp, kVersion };
   Command command = kMerge;
   std::string symbol;                  // to explain
   std::vector<std::string> addresses;  // to locate; if there are none, they are on standard input

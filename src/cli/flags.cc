@@ -48,6 +48,8 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"exclude-from-init", "PREFIX", &A::exclude_from_init, "leave out a member's constructors"},
       {"exclude-from-fini", "PREFIX", &A::exclude_from_fini, "leave out its destructors"},
       {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
+      {"standalone", "", &A::standalone, "make a program carry its C library, and run on any Linux"},
+      {"gconv", "LIST|all|none", &A::gconv, "the character sets that it carries; all by default"},
       {"gpu-arch", "LIST", &A::gpu_archs, "keep only the GPU code that these devices can use"},
       {"no-execstack", "", &A::no_execstack, "do not ask for an executable stack"},
       {"no-member-names", "", &A::no_member_names, "do not tell glibc that the members' names mean the output"},
@@ -76,6 +78,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"explain", "SYMBOL", &A::explain, "show who defines a symbol, who uses it, and who wins"},
       {"list", "MERGED", &A::list, "show a merged file's manifest"},
       {"locate", "ADDRESS... MERGED", &A::locate, "name the member, original address and symbol"},
+      {"extract", "MERGED", &A::extract, "write a standalone program's carried files into OUTPUT"},
     }},
     {"Running:", {
       {"verbose", "", &A::verbose, ""},

@@ -21,6 +21,7 @@ struct Arguments : Options {
   std::string explain;
   std::string list;
   std::string locate;
+  std::string extract;
   bool verbose = false;
   bool time = false;
   bool help = false;

@@ -77,6 +77,8 @@ Error Execute(Program program, CommandLine line, Terminal& terminal,
     case CommandLine::kLocate:
       if (options.input_file.empty()) return Fail("--locate needs a merged file after the address");
       return LocateAll(line.addresses, options.input_file);
+    case CommandLine::kExtract:
+      return RunExtract(options);
     case CommandLine::kDryRun:
       return Print(RunDryRun(options, terminal));
     case CommandLine::kCheck: {

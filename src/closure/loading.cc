@@ -71,6 +71,8 @@ class ClosureLoader {
     auto mapping = MappedFile::Open(ResolveInSysroot(path, SysrootOf(options_)));
     if (!mapping) return About(path, mapping.takeError());
     ASSIGN_OR_RETURN(std::shared_ptr<const ElfFile> file, Read(std::move(*mapping), path));
+    if (surroundings_.unwrap)
+      RETURN_IF_ERROR(About(path, surroundings_.unwrap(file).moveInto(file)));
     closure_.target = FindTarget(file->header().e_machine);
     if (closure_.target == nullptr) {
       return Fail(path, ": its architecture is ", MachineName(file->header().e_machine),

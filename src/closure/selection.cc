@@ -124,15 +124,20 @@ void WarnOfKeptLibrary(const Options& options, const Library& library, Warnings&
 
 }  // namespace
 
-std::string WhyKeep(const Options& options, const Library& library) {
-  const KeptFamily* family = FamilyOf(library.name);
-  if (IsPartOfLibc(library.name)) return std::string(family->reason);
+std::string WhyExcluded(const Options& options, const Library& library) {
   for (const std::string& prefix : options.exclude_so) {
     if (StartsWith(library.name, prefix)) return "excluded by --exclude-so " + prefix;
   }
   for (const std::string& folder : options.exclude_dirs) {
     if (IsIn(library, folder)) return "excluded by --exclude-dir " + folder;
   }
+  return "";
+}
+
+std::string WhyKeep(const Options& options, const Library& library) {
+  const KeptFamily* family = FamilyOf(library.name);
+  if (IsPartOfLibc(library.name)) return std::string(family->reason);
+  if (std::string reason = WhyExcluded(options, library); !reason.empty()) return reason;
   // Merged, a filter's own definitions would answer in place of its filtee's.
   if (library.file && IsFilter(*library.file)) return std::string(kFilter);
   if (StartsWithAny(library.name, options.only_so)) return "";

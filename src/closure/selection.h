@@ -12,6 +12,8 @@ Expected<Closure> SelectClosure(const Options& options, Renames renames, Warning
 
 // The parts of that, for a closure that was loaded in another way.
 std::string WhyKeep(const Options& options, const Library& library);  // empty to merge it
+// The same, for --exclude-so and --exclude-dir alone.
+std::string WhyExcluded(const Options& options, const Library& library);
 void WarnOfSelection(const Options& options, const Closure& closure, Warnings& warnings);
 // What the file is that makes it unfit to be a root; empty if it is fit.
 std::string_view WhyNoRoot(const ElfFile& file);

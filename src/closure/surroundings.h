@@ -25,6 +25,8 @@ struct Surroundings {
   std::optional<Libc> libc;          // a root need not name its C library
   bool ignores_environment = false;  // LD_LIBRARY_PATH
 
+  // Given the root, or a file to verify, it may return the program within that file.
+  std::function<Expected<std::shared_ptr<const ElfFile>>(std::shared_ptr<const ElfFile>)> unwrap;
   // May overrule what the search for `name` has found.
   std::function<std::optional<Redirection>(const Library& requester, const std::string& name,
                                            const SearchResult& found)>

@@ -16,6 +16,7 @@ Error RefuseFlagsForOneFile(const Options& options) {
       {!options.rename_mapping_file.empty(), "--rename-mapping-file"},
       {options.bind_functions, "--bind-functions"},
       {!options.soname.empty(), "--soname"},
+      {options.standalone, "--standalone"},
       {!options.stub_dir.empty(), "--stub-dir"}};
   for (const auto& [given, flag] : flags) {
     if (given) return Fail(flag, " is for a single file, and cannot be used with --bundle");

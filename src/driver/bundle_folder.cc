@@ -30,17 +30,10 @@ uint64_t SizeOf(const Tree& tree) {
   return total;
 }
 
-// The output is renamed into its place, which only works over nothing or an empty folder.
 Error CheckOutputFolder(const Options& options) {
   const std::string& name = options.output_file;
   const std::string output = RealPath(name);
-  if (const std::optional<Inode> inode = InodeOf(output)) {
-    if (!IsFolder(output)) return Fail(name, ": is not a folder");
-    if (!FileNamesIn(output).empty())
-      return Fail(name, ": is not empty", Detail("hint", "remove it, or name a new folder"));
-    if (inode->first != InodeOf(FolderOf(output)).value_or(*inode).first)
-      return Fail(name, ": is a mount point", Detail("hint", "name a new folder within it"));
-  }
+  RETURN_IF_ERROR(CheckFolderCanAppear(name));
   if (IsWithin(output, RealPath(options.input_file)))
     return Fail(name, ": is within the input, ", options.input_file);
   for (const std::string* other :

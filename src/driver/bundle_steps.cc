@@ -185,7 +185,7 @@ Expected<BundleResult> Deliver(const Survey& survey, const Placement& placement,
   for (const Move& move : installation.moves)
     RETURN_IF_ERROR(session.inputs.CheckMayWrite(move.to));
   RETURN_IF_ERROR(AddReport(options, report, installation));
-  RETURN_IF_ERROR(AddSbom(options, survey.closure, workers, installation));
+  RETURN_IF_ERROR(AddSbom(options, survey.closure, {}, workers, installation));
   RETURN_IF_ERROR(UnlessInputChanged(session, Ok()));
   RETURN_IF_ERROR(Install(installation));
 

@@ -112,7 +112,7 @@ Expected<BundleResult> WriteNewWheel(const Options& options, Session& session) {
 
   session.BeginPhase("pack");
   const std::string packed = JoinPath(scratch->path(), "packed");
-  const std::string sbom = FormatSbom(survey.closure, name.Text(), SysrootOf(options), workers);
+  const std::string sbom = FormatSbom(survey.closure, {}, name.Text(), SysrootOf(options), workers);
   RETURN_IF_ERROR(About(output, WriteWheel({wheel, plan.placement, *bundle, name, sbom}, packed,
                                            scratch->path(), workers)));
   if (options.check_output) {

@@ -11,12 +11,13 @@
 #include "driver/steps.h"
 #include "report/explain.h"
 #include "report/inspect.h"
+#include "standalone/extract.h"
 
 namespace sold {
 namespace {
 
 // For the commands that write no merged file.
-Error PassGatesAndDescribe(const Options& options, const Closure& closure,
+Error PassGatesAndDescribe(const Options& options, const Closure& closure, const Carrier& carrier,
                            const MergeReport& report, Workers& workers, const Session& session) {
   ASSIGN_OR_RETURN(const Gates gates, Gates::From(options));
   RETURN_IF_ERROR(gates.Check(closure, report));
@@ -26,14 +27,17 @@ Error PassGatesAndDescribe(const Options& options, const Closure& closure,
   RETURN_IF_ERROR(CheckDestinations(descriptions, {}, session.inputs));
   Installation installation;
   RETURN_IF_ERROR(AddReport(options, report, installation));
-  RETURN_IF_ERROR(AddSbom(options, closure, workers, installation));
+  RETURN_IF_ERROR(AddSbom(options, closure, carrier.Parts(), workers, installation));
   return Install(installation);
 }
 
 }  // namespace
 
 Expected<Outcome> RunMerge(const Options& options, Session& session) {
-  if (!options.bundle) return MergeOneFile(options, {}, session);
+  if (!options.bundle) {
+    ASSIGN_OR_RETURN(const Options effective, WithRuntimesMergedForMusl(options));
+    return MergeOneFile(effective, {}, session);
+  }
   ASSIGN_OR_RETURN(BundleResult result, RunBundle(BundleCommand::kWrite, options, session));
   return std::move(result.outcome);
 }
@@ -56,23 +60,26 @@ Expected<Outcome> RunCheck(const Options& options, Session& session, std::string
   session.inputs.Add(options.rename_mapping_file, "the rename file");
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Closure closure,
-                   VerifyStored(options, workers, session.warnings, session.notes));
+                   VerifyStored(options, workers, session.warnings, session.notes, SeeingWithin()));
   session.inputs.AddLibraries(closure);
+  ASSIGN_OR_RETURN(const Carrier carrier, Carrier::Recall(options, closure, session));
   RETURN_IF_ERROR(CheckNeededVersions(closure, session.warnings));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
   ASSIGN_OR_RETURN(const MergeReport report,
-                   ReportOn(options, closure, options.output_file, true, session));
+                   ReportOn(options, closure, carrier, options.output_file, true, session));
   if (json != nullptr) *json = FormatJson(report);
-  RETURN_IF_ERROR(PassGatesAndDescribe(options, closure, report, workers, session));
+  RETURN_IF_ERROR(PassGatesAndDescribe(options, closure, carrier, report, workers, session));
   return Summarize(closure, report.output_size, true);
 }
 
-Expected<std::string> RunDryRun(const Options& options, Session& session) {
-  if (options.bundle) {
-    ASSIGN_OR_RETURN(BundleResult result, RunBundle(BundleCommand::kDryRun, options, session));
+Expected<std::string> RunDryRun(const Options& given, Session& session) {
+  if (given.bundle) {
+    ASSIGN_OR_RETURN(BundleResult result, RunBundle(BundleCommand::kDryRun, given, session));
     return std::move(result.groups);
   }
+  ASSIGN_OR_RETURN(const Options options, WithRuntimesMergedForMusl(given));
   ASSIGN_OR_RETURN(const Closure closure, LoadClosure(options, {}, session));
+  ASSIGN_OR_RETURN(const Carrier carrier, Carrier::Plan(options, closure, session));
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
   ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
@@ -81,9 +88,10 @@ Expected<std::string> RunDryRun(const Options& options, Session& session) {
   RETURN_IF_ERROR(
       Advise({options, closure, model, bindings, layout}, session.warnings, session.notes));
   RETURN_IF_ERROR(StopAtWarnings(options, session));
-  ASSIGN_OR_RETURN(const MergeReport report, ReportOn(options, closure, "", false, session));
+  ASSIGN_OR_RETURN(const MergeReport report,
+                   ReportOn(options, closure, carrier, "", false, session));
   RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));
-  RETURN_IF_ERROR(PassGatesAndDescribe(options, closure, report, workers, session));
+  RETURN_IF_ERROR(PassGatesAndDescribe(options, closure, carrier, report, workers, session));
   return FormatTree(report);
 }
 
@@ -94,14 +102,22 @@ Expected<std::string> RunList(const Options& options, Session& session) {
     return Fail("the gates and --sbom need the inputs, which --list does not read",
                 Detail("hint", "use --check-only"));
   ASSIGN_OR_RETURN(std::string list, ListManifest(options.input_file));
+  RETURN_IF_ERROR(DescribeStoredCargo(options.input_file, &list, nullptr));
   if (options.report.empty()) return list;
   session.inputs.Add(options.input_file, "the merged file");
   RETURN_IF_ERROR(session.inputs.CheckMayWrite(options.report));
-  ASSIGN_OR_RETURN(const MergeReport report, ReportFromManifest(options.input_file));
+  ASSIGN_OR_RETURN(MergeReport report, ReportFromManifest(options.input_file));
+  RETURN_IF_ERROR(DescribeStoredCargo(options.input_file, nullptr, &report));
   Installation installation;
   RETURN_IF_ERROR(AddReport(options, report, installation));
   RETURN_IF_ERROR(Install(installation));
   return list;
+}
+
+Error RunExtract(const Options& options) {
+  if (options.output_file.empty())
+    return Fail("no output folder", Detail("hint", "give one with -o"));
+  return standalone::Extract(options.input_file, options.output_file);
 }
 
 Expected<std::string> RunExplain(const Options& options, const std::string& symbol,

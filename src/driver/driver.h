@@ -18,6 +18,7 @@ struct Outcome {
 Expected<Outcome> RunMerge(const Options& options, Session& session);
 // If `json` is given, it receives the report.
 Expected<Outcome> RunCheck(const Options& options, Session& session, std::string* json = nullptr);
+Error RunExtract(const Options& options);
 // These return what to print.
 Expected<std::string> RunDryRun(const Options& options, Session& session);
 Expected<std::string> RunList(const Options& options, Session& session);

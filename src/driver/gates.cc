@@ -24,8 +24,8 @@ Expected<uint64_t> ParseSize(const std::string& text) {
 }
 
 // What a member needs of a glibc that is newer than `most`, newest first.
-std::vector<std::string> NeedsBeyond(const Closure& closure, const Library& member,
-                                     std::string_view most) {
+std::vector<std::string> NeedsBeyond(const Closure& closure, const MergeReport& report,
+                                     const Library& member, std::string_view most) {
   std::vector<std::pair<std::string_view, std::string>> needs;  // a release, and what needs it
   const DynamicTables& dynamic = member.dynamic();
   for (const VersionNeed& need : dynamic.version_needs) {
@@ -35,7 +35,9 @@ std::vector<std::string> NeedsBeyond(const Closure& closure, const Library& memb
     const bool is_beyond =
         wanted ? wanted->of == std::string_view("glibc") && IsNewer(wanted->release, most)
                : IsAbiMark(need.name);
-    if (!is_beyond || source == nullptr || source->is_member()) continue;
+    if (!is_beyond || source == nullptr || source->is_member() ||
+        report.libraries[source->id].is_carried)
+      continue;
     const std::string_view release = wanted ? wanted->release : need.name;
     const size_t before = needs.size();
     for (uint32_t i = 0; i < dynamic.symbols.size(); ++i) {
@@ -50,10 +52,11 @@ std::vector<std::string> NeedsBeyond(const Closure& closure, const Library& memb
   return names;
 }
 
-void CheckGlibc(const Closure& closure, std::string_view most, Failures& failures) {
+void CheckGlibc(const Closure& closure, const MergeReport& report, std::string_view most,
+                Failures& failures) {
   std::string details;
   for (const Library& member : closure.members()) {
-    const std::vector<std::string> needs = NeedsBeyond(closure, member, most);
+    const std::vector<std::string> needs = NeedsBeyond(closure, report, member, most);
     if (!needs.empty()) details += Detail("member", member.name, " needs ", JoinSome(needs, 8));
   }
   if (details.empty()) return;
@@ -134,7 +137,7 @@ Expected<Gates> Gates::From(const Options& options) {
 
 Error Gates::Check(const Closure& closure, const MergeReport& report) const {
   Failures failures;
-  if (!max_glibc_.empty()) CheckGlibc(closure, max_glibc_, failures);
+  if (!max_glibc_.empty()) CheckGlibc(closure, report, max_glibc_, failures);
   if (max_size_) CheckSize(report, *max_size_, failures);
   for (const GpuDevice& device : gpus_.devices) CheckGpu(closure, report, device, failures);
   return failures.empty() ? Ok() : Fail(Join(failures, "\n"));

@@ -73,7 +73,8 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
 
 // Does all of a merge but put its files in their places.
 Expected<Outcome> Prepare(const Options& options, const Surroundings& surroundings,
-                          const Closure& closure, Installation& installation, Session& session) {
+                          const Closure& closure, const Carrier& carrier,
+                          Installation& installation, Session& session) {
   ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> out, OutputFile::Create(options.output_file, 0600));
   CarryOverAttributes(closure.root().file->mapping(), *out, session.warnings);
   Workers workers(options.threads);
@@ -81,23 +82,26 @@ Expected<Outcome> Prepare(const Options& options, const Surroundings& surroundin
   if (!options.debug_file.empty())
     RETURN_IF_ERROR(OutputFile::Create(options.debug_file, 0644).moveInto(debug_file));
   ASSIGN_OR_RETURN(Intent intent, Link(options, closure, *out, debug_file.get(), workers, session));
+  RETURN_IF_ERROR(carrier.Wrap(closure, *out));
   RETURN_IF_ERROR(CheckDestinations(options, intent.stand_ins, session.inputs));
   if (options.check_output) {
     session.BeginPhase("verify");
-    intent.surroundings = surroundings;
+    intent.surroundings = SeeingWithin(surroundings);
     RETURN_IF_ERROR(VerifyMerge(options, intent, out->temporary_path(), workers, session.notes));
+    RETURN_IF_ERROR(carrier.Verify(options, closure, out->temporary_path(), session));
   }
   session.BeginPhase("install");
   const Outcome outcome = Summarize(closure, out->Size(), options.check_output);
   RETURN_IF_ERROR(AddDepfile(options, session, installation));
   ASSIGN_OR_RETURN(const Gates gates, Gates::From(options));
   if (!options.report.empty() || gates.any()) {
-    ASSIGN_OR_RETURN(const MergeReport report,
-                     ReportOn(options, closure, out->temporary_path(), outcome.verified, session));
+    ASSIGN_OR_RETURN(
+        const MergeReport report,
+        ReportOn(options, closure, carrier, out->temporary_path(), outcome.verified, session));
     RETURN_IF_ERROR(gates.Check(closure, report));
     RETURN_IF_ERROR(AddReport(options, report, installation));
   }
-  RETURN_IF_ERROR(AddSbom(options, closure, workers, installation));
+  RETURN_IF_ERROR(AddSbom(options, closure, carrier.Parts(), workers, installation));
   installation.stand_in_folder = options.stub_dir;
   installation.stand_ins = std::move(intent.stand_ins);
   if (debug_file) installation.files.push_back(std::move(debug_file));
@@ -116,8 +120,8 @@ Expected<Closure> LoadClosure(const Options& options, const Surroundings& surrou
   session.inputs.Add(options.export_list, "the export list");
   session.inputs.Add(options.rename_mapping_file, "the rename file");
   ASSIGN_OR_RETURN(Renames renames, ReadRenames(options.rename_mapping_file));
-  ASSIGN_OR_RETURN(Closure closure,
-                   SelectClosure(options, std::move(renames), session.warnings, surroundings));
+  ASSIGN_OR_RETURN(Closure closure, SelectClosure(options, std::move(renames), session.warnings,
+                                                  SeeingWithin(surroundings)));
   RecordSelection(options, closure, session);
   return closure;
 }
@@ -138,9 +142,11 @@ Expected<Outcome> MergeOneFile(const Options& options, const Surroundings& surro
                                Session& session) {
   ASSIGN_OR_RETURN(const Closure closure, LoadClosure(options, surroundings, session));
   RETURN_IF_ERROR(RequireOutput(options));
+  ASSIGN_OR_RETURN(const Carrier carrier, Carrier::Plan(options, closure, session));
   RETURN_IF_ERROR(CheckDestinations(options, {}, session.inputs));
   Installation installation;
-  Expected<Outcome> outcome = Prepare(options, surroundings, closure, installation, session);
+  Expected<Outcome> outcome =
+      Prepare(options, surroundings, closure, carrier, installation, session);
   RETURN_IF_ERROR(UnlessInputChanged(session, outcome.takeError()));
   RETURN_IF_ERROR(Install(installation));
   return outcome;

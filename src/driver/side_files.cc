@@ -33,13 +33,13 @@ Error AddReport(const Options& options, const MergeReport& report, Installation&
   return AddText(options.report, csv ? FormatCsv(report) : FormatJson(report), installation);
 }
 
-Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
-              Installation& installation) {
+Error AddSbom(const Options& options, const Closure& closure, ArrayRef<PackagedFile> carried,
+              Workers& workers, Installation& installation) {
   if (options.sbom.empty()) return Ok();
   const std::string name = FileName(
       llvm::StringRef(options.output_file.empty() ? options.input_file : options.output_file)
           .rtrim('/'));
-  return AddText(options.sbom, FormatSbom(closure, name, SysrootOf(options), workers),
+  return AddText(options.sbom, FormatSbom(closure, carried, name, SysrootOf(options), workers),
                  installation);
 }
 
@@ -78,12 +78,14 @@ Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
 }
 
 Expected<MergeReport> ReportOn(const Options& options, const Closure& closure,
-                               const std::string& merged, bool verified, const Session& session) {
+                               const Carrier& carrier, const std::string& merged, bool verified,
+                               const Session& session) {
   std::unique_ptr<ElfFile> file;
   if (!merged.empty()) {
     ASSIGN_OR_RETURN(file, ElfFile::Open(merged));
   }
   ASSIGN_OR_RETURN(MergeReport report, BuildReport(closure, file.get()));
+  carrier.AddTo(report);
   report.output = options.output_file;
   report.verified = verified;
   report.warnings = session.OpenWarnings();

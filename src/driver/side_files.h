@@ -4,6 +4,7 @@
 
 #include "base/workers.h"
 #include "driver/session.h"
+#include "driver/standalone.h"
 #include "output/installation.h"
 #include "report/report.h"
 #include "sold/sold.h"
@@ -12,8 +13,8 @@ namespace sold {
 
 // These do nothing unless the options ask for the file.
 Error AddReport(const Options& options, const MergeReport& report, Installation& installation);
-Error AddSbom(const Options& options, const Closure& closure, Workers& workers,
-              Installation& installation);
+Error AddSbom(const Options& options, const Closure& closure, ArrayRef<PackagedFile> carried,
+              Workers& workers, Installation& installation);
 Error AddDepfile(const Options& options, const Session& session, Installation& installation);
 
 Error CheckReportName(const Options& options);
@@ -24,6 +25,7 @@ Error CheckDestinations(const Options& options, ArrayRef<StandIn> stand_ins,
 
 // `merged` is where the output can be read; empty if there is none.
 Expected<MergeReport> ReportOn(const Options& options, const Closure& closure,
-                               const std::string& merged, bool verified, const Session& session);
+                               const Carrier& carrier, const std::string& merged, bool verified,
+                               const Session& session);
 
 }  // namespace sold

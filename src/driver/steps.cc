@@ -12,6 +12,8 @@ Error CheckFlags(const Options& options, Session& session) {
     return Fail("--compress-debug-sections takes zlib or none, not '",
                 options.compress_debug_sections, "'");
   if (!options.plat.empty() && !options.bundle) return Fail("--plat is for --bundle with a wheel");
+  if (options.gconv != "all" && !options.standalone) return Fail("--gconv is for --standalone");
+  if (options.gconv.empty()) return Fail("--gconv takes all, none, or a list of character sets");
   session.accepted = Split(Join(options.no_warn, ","), ",");
   for (const std::string& name : session.accepted) {
     if (!llvm::is_contained(WarningNames(), name))

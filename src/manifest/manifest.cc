@@ -67,6 +67,7 @@ void OptionFields(Io& io, Options& options) {
   if (io.format() == 1) return;
   io("no_member_names", options.no_member_names);
   io("no_execstack", options.no_execstack);
+  io("standalone", options.standalone);
   io("gpu_arch", options.gpu_archs);
 }
 

@@ -72,6 +72,7 @@ struct ManifestOptions {
   // From format 2 on.
   bool no_member_names = false;
   bool no_execstack = false;
+  bool standalone = false;
   std::vector<std::string> gpu_archs;  // as GpuDevices spells them
 };
 

@@ -11,6 +11,7 @@ namespace {
 // Linux before 6.17 refuses a program with more than 73, and patchelf may add a few.
 constexpr size_t kMostHeadersInProgram = 70;
 constexpr size_t kMostHeadersInLibrary = 65000;
+constexpr size_t kHeadersForCargo = 2;  // a standalone program gains four, and loses at least two
 
 std::string SonameOfOutput(const Closure& closure, const Options& options) {
   if (!options.soname.empty()) return options.soname;
@@ -31,6 +32,7 @@ Expected<Model> DecideModel(const Closure& closure, const Options& options) {
   }
   model.fixed_address = closure.root().file->is_fixed() || options.fixed_address;
   model.most_program_headers = model.has_host ? kMostHeadersInLibrary : kMostHeadersInProgram;
+  if (options.standalone) model.most_program_headers -= kHeadersForCargo;
   if (model.is_program() && model.rules.has_ifunc) {
     model.entry = Entry::kEntryPoint;
     model.relocator = Relocator::kRuntime;

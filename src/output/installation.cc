@@ -97,6 +97,18 @@ Error CreateStandIn(const StandIn& stand_in, const std::string& name) {
 
 }  // namespace
 
+Error CheckFolderCanAppear(const std::string& name) {
+  const std::string folder = RealPath(name);
+  const std::optional<Inode> inode = InodeOf(folder);
+  if (!inode) return Ok();
+  if (!IsFolder(folder)) return Fail(name, ": is not a folder");
+  if (!FileNamesIn(folder).empty())
+    return Fail(name, ": is not empty", Detail("hint", "remove it, or name a new folder"));
+  if (inode->first != InodeOf(FolderOf(folder)).value_or(*inode).first)
+    return Fail(name, ": is a mount point", Detail("hint", "name a new folder within it"));
+  return Ok();
+}
+
 Error Install(const Installation& installation) {
   for (const std::unique_ptr<OutputFile>& file : installation.files) {
     if (file->to_device()) RETURN_IF_ERROR(file->Stream());

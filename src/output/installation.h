@@ -24,6 +24,9 @@ struct Installation {
   Move folder;  // comes last, and replaces nothing but an empty folder
 };
 
+// A folder is renamed into its place, which only works over nothing or an empty folder.
+Error CheckFolderCanAppear(const std::string& name);
+
 // What is written to a device cannot be taken back, so devices come first.
 Error Install(const Installation& installation);
 

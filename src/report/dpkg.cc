@@ -1,4 +1,4 @@
-// What dpkg's database says of the members. It has a list of files for each package, and one file
+// What dpkg's database says of some files. It has a list of files for each package, and one file
 // with a paragraph of fields for each.
 #include <map>
 
@@ -28,23 +28,23 @@ class DpkgDatabase {
  public:
   explicit DpkgDatabase(std::string sysroot) : sysroot_(std::move(sysroot)) {}
 
-  // By the name of its list, "zlib1g:amd64" or "curl", the members that a package has installed.
+  // By the name of its list, "zlib1g:amd64" or "curl", the files that a package has installed.
   // A list may reach a file by another path than ours, as through /lib for /usr/lib.
-  std::map<std::string, std::vector<LibraryId>> FindOwners(const Closure& closure) const {
-    std::multimap<std::string, const Library*> by_file_name;
-    for (const Library& member : closure.members())
-      by_file_name.emplace(FileName(RealPath(ResolveInSysroot(member.path, sysroot_))), &member);
-    std::map<std::string, std::vector<LibraryId>> owners;
+  std::map<std::string, std::vector<size_t>> FindOwners(ArrayRef<PackagedFile> files) const {
+    std::multimap<std::string, size_t> by_file_name;
+    for (size_t i = 0; i < files.size(); ++i)
+      by_file_name.emplace(FileName(RealPath(ResolveInSysroot(files[i].path, sysroot_))), i);
+    std::map<std::string, std::vector<size_t>> owners;
     for (const std::string& list : FileNamesIn(OnHost("/var/lib/dpkg/info"))) {
       if (!EndsWith(list, ".list")) continue;
       for (const std::string& path : Split(Read("/var/lib/dpkg/info/" + list), "\n")) {
-        for (const auto& [name, member] :
+        for (const auto& [name, file] :
              llvm::make_range(by_file_name.equal_range(FileName(path)))) {
           // A -dev package has a link to the library, which may have the same name.
           const std::string folder = OnHost(FolderOf(path));
           if (!ReadLink(JoinPath(folder, name)) &&
-              InodeOf(JoinPath(folder, name)) == member->file->mapping().inode())
-            owners[list.substr(0, list.rfind('.'))].push_back(member->id);
+              InodeOf(JoinPath(folder, name)) == files[file].mapping->inode())
+            owners[list.substr(0, list.rfind('.'))].push_back(file);
         }
       }
     }
@@ -82,9 +82,10 @@ class DpkgDatabase {
 
 }  // namespace
 
-void AskDpkg(const Closure& closure, const std::string& sysroot, ByLibrary<Package>& packages) {
+void AskDpkg(ArrayRef<PackagedFile> files, const std::string& sysroot,
+             std::vector<Package>& packages) {
   const DpkgDatabase database(sysroot);
-  const std::map<std::string, std::vector<LibraryId>> owners = database.FindOwners(closure);
+  const std::map<std::string, std::vector<size_t>> owners = database.FindOwners(files);
   if (owners.empty()) return;
   const std::string distribution = database.Distribution();
   for (Paragraph& status : database.Status()) {
@@ -94,7 +95,7 @@ void AskDpkg(const Closure& closure, const std::string& sysroot, ByLibrary<Packa
     Package package = {status["Package"], status["Version"], database.LicenceOf(status["Package"]),
                        ""};
     package.url = PackageUrl("deb", distribution, package, {{"arch", status["Architecture"]}});
-    for (const LibraryId member : owned->second) packages[member] = package;
+    for (const size_t file : owned->second) packages[file] = package;
   }
 }
 

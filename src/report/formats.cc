@@ -7,7 +7,9 @@ namespace {
 
 constexpr int kReportVersion = 1;
 
-const char* Status(const LibraryReport& entry) { return entry.is_member ? "merged" : "kept"; }
+const char* Status(const LibraryReport& entry) {
+  return entry.is_member ? "merged" : entry.is_carried ? "carried" : "kept";
+}
 
 void PrintBranch(const MergeReport& report, const ByLibrary<std::vector<LibraryId>>& children,
                  LibraryId id, const std::string& indent, std::string& out) {
@@ -107,17 +109,20 @@ std::string WhereFound(const LibraryReport& entry) {
 std::string FormatTree(const MergeReport& report) {
   ByLibrary<std::vector<LibraryId>> children(report.libraries.size());
   size_t merged = 0;
+  size_t carried = 0;
   uint64_t size = 0;
   for (const LibraryId id : report.libraries.ids()) {
     const LibraryReport& entry = report.libraries[id];
     if (entry.loader.has_value()) children[entry.loader].push_back(id);
     merged += entry.is_member ? 1 : 0;
-    size += entry.is_member ? entry.size : 0;
+    carried += entry.is_carried ? 1 : 0;
+    size += entry.is_member || entry.is_carried ? entry.size : 0;
   }
   std::string out;
   PrintBranch(report, children, *report.libraries.ids().begin(), "", out);
-  out += Cat("would merge ", Count(merged - 1, "library", "libraries"), ", keep ",
-             report.libraries.size() - merged, ", ", HumanSize(size), " in all\n");
+  out += Cat("would merge ", Count(merged - 1, "library", "libraries"),
+             carried != 0 ? ", carry " + Count(carried, "file", "files") : "", ", keep ",
+             report.libraries.size() - merged - carried, ", ", HumanSize(size), " in all\n");
   return out + FormatRequirements(report);
 }
 

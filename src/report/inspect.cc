@@ -43,6 +43,7 @@ std::vector<std::string> Flags(const Manifest& manifest) {
   if (options.fixed_address) flags.emplace_back("--fixed-address");
   if (options.no_member_names) flags.emplace_back("--no-member-names");
   if (options.no_execstack) flags.emplace_back("--no-execstack");
+  if (options.standalone) flags.emplace_back("--standalone");
   if (!options.gpu_archs.empty()) flags.push_back("--gpu-arch " + Join(options.gpu_archs, ","));
   for (const ManifestMember& member : manifest.members) {
     if (!member.starts) flags.push_back("--exclude-from-init " + member.name);

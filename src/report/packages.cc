@@ -81,42 +81,43 @@ std::string PackageUrl(std::string_view type, std::string_view vendor, const Pac
 }
 
 // An environment has a record for each package, which lists its files.
-void AskConda(const Closure& closure, const std::string& sysroot, ByLibrary<Package>& packages) {
-  std::map<std::string, std::map<std::string, LibraryId>> by_prefix;
-  for (const Library& member : closure.members()) {
-    const std::string path = RealPath(ResolveInSysroot(member.path, sysroot));
+void AskConda(ArrayRef<PackagedFile> files, const std::string& sysroot,
+              std::vector<Package>& packages) {
+  std::map<std::string, std::map<std::string, size_t>> by_prefix;
+  for (size_t i = 0; i < files.size(); ++i) {
+    const std::string path = RealPath(ResolveInSysroot(files[i].path, sysroot));
     const std::string prefix = CondaPrefixOf(path);
-    if (!prefix.empty()) by_prefix[prefix][RelativePath(path, prefix)] = member.id;
+    if (!prefix.empty()) by_prefix[prefix][RelativePath(path, prefix)] = i;
   }
-  for (const auto& [prefix, members] : by_prefix) {
+  for (const auto& [prefix, ours] : by_prefix) {
     const std::string folder = JoinPath(prefix, "conda-meta");
     std::vector<std::string> names = FileNamesIn(folder);
     llvm::sort(names);
     for (const std::string& name : names) {
       const llvm::json::Object record = ObjectOrNothing(ContentsOrNothing(JoinPath(folder, name)));
-      const llvm::json::Array* files = record.getArray("files");
-      if (files == nullptr) continue;
+      const llvm::json::Array* installed = record.getArray("files");
+      if (installed == nullptr) continue;
       Package package = {TextField(record, "name"), TextField(record, "version"),
                          TextField(record, "license"), ""};
       package.url = PackageUrl(
           "conda", "", package,
           {{"build", TextField(record, "build")}, {"subdir", TextField(record, "subdir")}});
-      for (const llvm::json::Value& file : *files) {
+      for (const llvm::json::Value& file : *installed) {
         const auto path = file.getAsString();
-        const auto member = path ? members.find(path->str()) : members.end();
-        if (member != members.end() && !package.name.empty()) packages[member->second] = package;
+        const auto found = path ? ours.find(path->str()) : ours.end();
+        if (found != ours.end() && !package.name.empty()) packages[found->second] = package;
       }
     }
   }
 }
 
-ByLibrary<Package> FindPackages(const Closure& closure, const std::string& sysroot) {
-  ByLibrary<Package> packages(closure.size());
-  AskDpkg(closure, sysroot, packages);
-  AskConda(closure, sysroot, packages);
-  for (const Library& member : closure.members()) {
-    const Package noted = PackageInNote(*member.file);
-    Package& package = packages[member.id];
+std::vector<Package> FindPackages(ArrayRef<PackagedFile> files, const std::string& sysroot) {
+  std::vector<Package> packages(files.size());
+  AskDpkg(files, sysroot, packages);
+  AskConda(files, sysroot, packages);
+  for (size_t i = 0; i < files.size(); ++i) {
+    const Package noted = files[i].elf != nullptr ? PackageInNote(*files[i].elf) : Package();
+    Package& package = packages[i];
     if (package.name.empty()) package = noted;
     if (package.licence.empty()) package.licence = noted.licence;
   }

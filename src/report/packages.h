@@ -1,9 +1,16 @@
-// The packages that the members come from, as far as anything on this machine says.
+// The packages that files come from, as far as anything on this machine says.
 #pragma once
 
-#include "closure/closure.h"
+#include "elf/elf_file.h"
 
 namespace sold {
+
+struct PackagedFile {
+  std::string name;
+  std::string path;
+  const MappedFile* mapping = nullptr;
+  const ElfFile* elf = nullptr;  // unless it is data
+};
 
 // What is not known is empty.
 struct Package {
@@ -15,11 +22,13 @@ struct Package {
 
 // The package managers know which files they installed, and are asked first. A .note.package names
 // only the source package, and fills in what they leave open.
-ByLibrary<Package> FindPackages(const Closure& closure, const std::string& sysroot);
+std::vector<Package> FindPackages(ArrayRef<PackagedFile> files, const std::string& sysroot);
 
-// Each of these fills in the members that it knows.
-void AskDpkg(const Closure& closure, const std::string& sysroot, ByLibrary<Package>& packages);
-void AskConda(const Closure& closure, const std::string& sysroot, ByLibrary<Package>& packages);
+// Each of these fills in the files that it knows.
+void AskDpkg(ArrayRef<PackagedFile> files, const std::string& sysroot,
+             std::vector<Package>& packages);
+void AskConda(ArrayRef<PackagedFile> files, const std::string& sysroot,
+              std::vector<Package>& packages);
 
 // Empty qualifiers are left out.
 using Qualifiers = std::vector<std::pair<std::string_view, std::string>>;

@@ -14,6 +14,7 @@ struct LibraryReport {
   std::optional<std::string> path;
   bool is_member = false;
   bool is_plugin = false;
+  bool is_carried = false;  // whole, by a standalone program
   std::string reason;
   std::string build_id;
   uint64_t size = 0;

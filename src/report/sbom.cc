@@ -18,6 +18,7 @@ constexpr const char* kOutputReference = "output";
 
 // Plugins in different folders may have one name.
 std::string ReferenceTo(const Library& member) { return Cat("member-", member.id.index()); }
+std::string ReferenceToCarried(size_t index) { return Cat("carried-", index); }
 
 void WriteIfKnown(OStream& json, const char* key, std::string_view value) {
   if (!value.empty()) json.attribute(key, Unicode(value));
@@ -34,11 +35,15 @@ void WriteProperties(OStream& json, std::string_view build_id, std::string_view 
   });
 }
 
-void WriteComponent(OStream& json, const Library& member, const Package& package,
-                    const std::string& sha256) {
-  json.attribute("type", member.file->is_program() ? "application" : "library");
-  json.attribute("bom-ref", ReferenceTo(member));
-  json.attribute("name", Unicode(member.name));
+const char* TypeOf(const PackagedFile& file) {
+  return file.elf == nullptr ? "file" : file.elf->is_program() ? "application" : "library";
+}
+
+void WriteComponent(OStream& json, const PackagedFile& file, const std::string& reference,
+                    const Package& package, const std::string& sha256) {
+  json.attribute("type", TypeOf(file));
+  json.attribute("bom-ref", reference);
+  json.attribute("name", Unicode(file.name));
   WriteIfKnown(json, "version", package.version);
   WriteIfKnown(json, "purl", package.url);
   json.attributeArray("hashes", [&] {
@@ -51,9 +56,10 @@ void WriteComponent(OStream& json, const Library& member, const Package& package
           llvm::json::Object{{"license", llvm::json::Object{{"name", Unicode(package.licence)}}}});
     });
   }
-  WriteProperties(json, BuildId(*member.file), package.name);
+  WriteProperties(json, file.elf != nullptr ? BuildId(*file.elf) : "", package.name);
+  if (file.elf == nullptr) return;
 
-  const std::vector<InnerMember> inner = InnerMembers(*member.file);
+  const std::vector<InnerMember> inner = InnerMembers(*file.elf);
   if (inner.empty()) return;
   json.attributeArray("components", [&] {
     for (const InnerMember& one : inner) {
@@ -66,9 +72,9 @@ void WriteComponent(OStream& json, const Library& member, const Package& package
   });
 }
 
-void WriteDependencies(OStream& json, const Closure& closure) {
-  const auto write = [&](const std::string& user, ArrayRef<LibraryId> used) {
-    std::vector<std::string> references;
+void WriteDependencies(OStream& json, const Closure& closure, ArrayRef<std::string> carried) {
+  const auto write = [&](const std::string& user, ArrayRef<LibraryId> used,
+                         std::vector<std::string> references) {
     for (const LibraryId id : used) {
       if (closure[id].is_member()) AppendOnce(references, ReferenceTo(closure[id]));
     }
@@ -79,21 +85,30 @@ void WriteDependencies(OStream& json, const Closure& closure) {
     if (member.is_root()) roots.push_back(member.id);
   }
   llvm::append_range(roots, closure.plugins);
-  write(kOutputReference, roots);
-  for (const Library& member : closure.members()) write(ReferenceTo(member), member.needs);
+  write(kOutputReference, roots, carried.vec());
+  for (const Library& member : closure.members()) write(ReferenceTo(member), member.needs, {});
 }
 
 }  // namespace
 
-std::string FormatSbom(const Closure& closure, const std::string& output_name,
-                       const std::string& sysroot, Workers& workers) {
-  ByLibrary<std::string> hashes(closure.size());
-  Workers::Task hashing = workers.Start(closure.member_list.size(), [&](size_t i) {
-    const Library& member = *closure.member_list[i];
-    hashes[member.id] = llvm::toHex(llvm::SHA256::hash(member.file->bytes()), /*LowerCase=*/true);
+std::string FormatSbom(const Closure& closure, ArrayRef<PackagedFile> carried,
+                       const std::string& output_name, const std::string& sysroot,
+                       Workers& workers) {
+  std::vector<PackagedFile> files;
+  std::vector<std::string> references;
+  for (const Library& member : closure.members()) {
+    files.push_back({member.name, member.path, &member.file->mapping(), member.file.get()});
+    references.push_back(ReferenceTo(member));
+  }
+  llvm::append_range(files, carried);
+  for (size_t i = 0; i < carried.size(); ++i) references.push_back(ReferenceToCarried(i));
+
+  std::vector<std::string> hashes(files.size());
+  Workers::Task hashing = workers.Start(files.size(), [&](size_t i) {
+    hashes[i] = llvm::toHex(llvm::SHA256::hash(files[i].mapping->bytes()), /*LowerCase=*/true);
     return Ok();
   });
-  const ByLibrary<Package> packages = FindPackages(closure, sysroot);
+  const std::vector<Package> packages = FindPackages(files, sysroot);
   llvm::cantFail(hashing.Wait());
 
   std::string text;
@@ -112,10 +127,12 @@ std::string FormatSbom(const Closure& closure, const std::string& output_name,
               {"name", Unicode(output_name)}});
     });
     json.attributeArray("components", [&] {
-      for (const Library& member : closure.members())
-        json.object([&] { WriteComponent(json, member, packages[member.id], hashes[member.id]); });
+      for (size_t i = 0; i < files.size(); ++i)
+        json.object([&] { WriteComponent(json, files[i], references[i], packages[i], hashes[i]); });
     });
-    json.attributeArray("dependencies", [&] { WriteDependencies(json, closure); });
+    json.attributeArray("dependencies", [&] {
+      WriteDependencies(json, closure, ArrayRef(references).take_back(carried.size()));
+    });
   });
   return text + "\n";
 }

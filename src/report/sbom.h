@@ -3,12 +3,14 @@
 
 #include "base/workers.h"
 #include "closure/closure.h"
+#include "report/packages.h"
 
 namespace sold {
 
-// CycloneDX 1.5 JSON, with a component for each member. It has no time and no serial number, so the
-// same inputs give the same text.
-std::string FormatSbom(const Closure& closure, const std::string& output_name,
-                       const std::string& sysroot, Workers& workers);
+// CycloneDX 1.5 JSON, with a component for each member and each of `carried`. It has no time and no
+// serial number, so the same inputs give the same text.
+std::string FormatSbom(const Closure& closure, ArrayRef<PackagedFile> carried,
+                       const std::string& output_name, const std::string& sysroot,
+                       Workers& workers);
 
 }  // namespace sold

@@ -31,9 +31,9 @@ std::map<std::string, std::string> IncludesOf(const std::string& folder) {
 TEST(Layering, EachFolderUsesOnlyEarlierOnes) {
   std::set<std::string> earlier = {"sold"};
   for (const char* folder :
-       {"base",  "elf",    "gpu",    "dwarf",   "target", "runtime", "manifest", "closure",
-        "tree",  "check",  "model",  "resolve", "bundle", "layout",  "advice",   "relocate",
-        "image", "chunks", "output", "report",  "wheel",  "driver",  "cli"}) {
+       {"base",  "elf",    "gpu",    "dwarf",   "target", "runtime",    "manifest", "closure",
+        "tree",  "check",  "model",  "resolve", "bundle", "layout",     "advice",   "relocate",
+        "image", "chunks", "output", "report",  "wheel",  "standalone", "driver",   "cli"}) {
     earlier.insert(folder);
     const auto includes = IncludesOf(folder);
     EXPECT_FALSE(includes.empty()) << folder;

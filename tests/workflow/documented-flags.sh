@@ -1,6 +1,6 @@
 # Every flag in the help is in the reference and the man page, and completes.
 "$SOLD" --help >help
-(($(wc -l <help) <= 72))
+(($(wc -l <help) <= 80))
 grep -q libgcc_s help
 grep -oE -- '--[A-Za-z_-]+' help | sort -u | while read -r flag; do
   grep -q -- "$flag" "$TESTS/../docs/flags.md" || fail "$flag is not in docs/flags.md"
