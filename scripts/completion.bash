@@ -4,6 +4,7 @@ _sold() {
   if [[ $word == = ]]; then word=; elif [[ $flag == = ]]; then flag=${COMP_WORDS[COMP_CWORD - 2]}; fi
   case $flag in
     --export) mapfile -t COMPREPLY < <(compgen -W 'all root' -- "$word") ;;
+    --gconv) mapfile -t COMPREPLY < <(compgen -W 'all none' -- "$word") ;;
     -L | --*-path | --*-dir | --sysroot) mapfile -t COMPREPLY < <(compgen -d -- "$word") ;;
     *)
       COMPREPLY=()

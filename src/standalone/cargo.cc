@@ -129,6 +129,7 @@ class Gatherer {
       if (file.library.has_value()) seen[file.library] = true;
     }
     std::vector<const Library*> users = closure_.member_list;
+    std::vector<const Library*> hosts;
     for (size_t i = 0; i < users.size(); ++i) {
       for (const LibraryId id : closure_.LoadedBy(*users[i])) {
         const Library& library = closure_[id];
@@ -136,16 +137,29 @@ class Gatherer {
         seen[id] = true;
         if (!IsPartOfLibc(library.name) && stays_outside_(library)) {
           cargo_.outside.push_back(library.name);
-          for (const std::string& request : library.requests)
-            cargo_.outside_as_needed.push_back(FileName(request));
-          cargo_.outside_as_needed.push_back(library.name);
+          hosts.push_back(&library);
           continue;
         }
         RETURN_IF_ERROR(AddKept(library));
         users.push_back(&library);
       }
     }
+    LeaveToHost(std::move(hosts), seen);
     return Ok();
+  }
+
+  // The output may name what these need too, where its place in the order decides a binding.
+  void LeaveToHost(std::vector<const Library*> libraries, ByLibrary<bool>& seen) {
+    for (size_t i = 0; i < libraries.size(); ++i) {
+      const Library& library = *libraries[i];
+      cargo_.outside_as_needed.push_back(library.name);
+      for (const std::string& request : library.requests)
+        cargo_.outside_as_needed.push_back(FileName(request));
+      for (const LibraryId id : closure_.LoadedBy(library)) {
+        if (!seen[id] && !IsPartOfLibc(closure_[id].name)) libraries.push_back(&closure_[id]);
+        seen[id] = true;
+      }
+    }
   }
 
   Error AddKept(const Library& library) {

@@ -30,7 +30,7 @@ struct Cargo {
   std::vector<std::string> hidden_paths;
   std::vector<std::string> hidden_names;
   std::vector<std::string> outside;            // the libraries that are left to the host
-  std::vector<std::string> outside_as_needed;  // the file names by which they are asked for
+  std::vector<std::string> outside_as_needed;  // the file names of those, and of what they need
   std::string gconv;
 };
 

@@ -219,7 +219,8 @@ class StandaloneChecker {
 
   bool IsApplied(const Patch& patch, const CargoPatch& listed) {
     if (listed.file != patch.file || listed.offset != patch.offset ||
-        listed.size != patch.original.size())
+        listed.size != patch.original.size() ||
+        !AllZero(Bytes(listed.original).drop_front(listed.size)))
       return false;
     const CargoFile& file = stored_.files[patch.file];
     const Bytes now = stored_.Contents(file).slice(listed.offset, listed.size);

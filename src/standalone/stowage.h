@@ -1,9 +1,9 @@
 // Where all that makes a merged program standalone goes. Three segments follow the program's own:
 //
-//   the file    the program | data and gconv modules | libraries | headers, trampolines, stub, note
-//   store, r--              [------------------------------------]
-//   movable, r-x [---------------------------------------------] berths, rw- zeros: the stub's
-//   state, and room for the loader and for libc
+//   the file     the program | data, gconv modules | libraries | headers, trampolines, stub, note
+//   store, r--               [---------------------------------]
+//   movable, r-x                                   [--------------------------------------------]
+//   zeros, rw-   the stub's state, and the berths: room for the loader and for libc
 //
 // The libraries are in two segments at once. Their pages leave the movable one when they are first
 // loaded, and the store still has them for any later load.

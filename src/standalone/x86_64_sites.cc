@@ -43,6 +43,16 @@ struct Instruction {
   bool is_move_to_eax() const { return bytes.size() == 5 && bytes[0] == 0xb8; }
 };
 
+// Older loaders save the bound registers of Intel's MPX, which LLVM has forgotten. They do so with
+// 66 0f 1a and 66 0f 1b, which take their operands as the long nop 66 0f 1f does.
+Buffer WithMpxAsNop(Bytes code) {
+  constexpr size_t kLongestInstruction = 15;
+  Buffer copy = code.take_front(kLongestInstruction).vec();
+  if (copy.size() > 2 && copy[0] == 0x66 && copy[1] == 0x0f && (copy[2] == 0x1a || copy[2] == 0x1b))
+    copy[2] = 0x1f;
+  return copy;
+}
+
 class Disassembler {
  public:
   Disassembler()
@@ -63,8 +73,8 @@ class Disassembler {
     llvm::DenseSet<uint64_t> targets;
     for (uint64_t size = 0; !code.empty(); code = code.drop_front(size), address += size) {
       llvm::MCInst decoded;
-      if (decoder_->getInstruction(decoded, size, code, address, llvm::nulls()) !=
-          llvm::MCDisassembler::Success)
+      if (!Decode(code, address, decoded, size) &&
+          !Decode(WithMpxAsNop(code), address, decoded, size))
         return Fail("the instruction at ", Hex(address), " is unknown to sold's LLVM");
       uint64_t target = 0;
       if (analysis_->evaluateBranch(decoded, address, size, target)) targets.insert(target);
@@ -86,6 +96,11 @@ class Disassembler {
     });
     std::string error;
     return *llvm::TargetRegistry::lookupTarget(kTriple, error);
+  }
+
+  bool Decode(Bytes code, uint64_t address, llvm::MCInst& decoded, uint64_t& size) const {
+    return decoder_->getInstruction(decoded, size, code, address, llvm::nulls()) ==
+           llvm::MCDisassembler::Success;
   }
 
   unsigned Register(std::string_view name) const {

@@ -16,4 +16,14 @@ for archive in "$TESTS"/compatibility/format-*.tar.xz; do
   merge stored/libtop.so -o out/libtop.so -L in
   cp in/main out/main
   expect 42 "$(out/main)"
+
+  [[ $archive != */format-1.* ]] || continue
+  # This one carries a mock of glibc, so only the program within can run.
+  says 'libc.so.6 \(1 patch\)' sold --list stored/alone
+  sold --check-only -i in/alone -o stored/alone -L in/system/lib --fatal-warnings
+  rm -rf files
+  sold --extract stored/alone -o files
+  cmp files/libc.so.6 in/system/lib/libc.so.6
+  merge stored/alone -o out/alone -L in --no-warn no-longer-standalone --fatal-warnings
+  expect 31 "$(out/alone)"
 done

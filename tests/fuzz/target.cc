@@ -15,12 +15,14 @@
 #include "report/gpu_code.h"
 #include "report/inspect.h"
 #include "report/locate.h"
+#include "standalone/extract.h"
 
 namespace sold {
 namespace {
 
 constexpr std::string_view kSeparator = "\n--next-file--\n";
-constexpr const char* kFiles[] = {"root", "liba.so", "libb.so", "libkept.so", "merged"};
+constexpr const char* kFiles[] = {
+    "root", "liba.so", "libb.so", "libkept.so", "merged", "libc.so.6", "ld-linux-x86-64.so.2"};
 
 template <typename T>
 bool Succeeds(Expected<T> result) {
@@ -91,6 +93,7 @@ Options OptionsFor(std::string_view flags, const Scratch& folder) {
   options.bind_functions = Contains(flags, "b");
   options.fixed_address = Contains(flags, "f");
   options.no_undefined = Contains(flags, "u");
+  options.standalone = Contains(flags, "s");
   return options;
 }
 
@@ -110,7 +113,8 @@ void Run(std::string_view input) {
   Options options = OptionsFor(flags, kFolder);
   for (const char* name : kFiles) {
     const std::string_view contents = next();
-    std::ofstream(kFolder / name, std::ios::binary) << contents;
+    std::filesystem::remove(kFolder / name);
+    if (!contents.empty()) std::ofstream(kFolder / name, std::ios::binary) << contents;
     ReadFromHeap(contents);
   }
   Session session;
@@ -120,6 +124,8 @@ void Run(std::string_view input) {
   Succeeds(RunCheck(options, session));
   Succeeds(ListManifest(options.output_file));
   Succeeds(Locate({"0x5000"}, options.output_file));
+  llvm::consumeError(standalone::Extract(options.output_file, kFolder / "extracted"));
+  std::filesystem::remove_all(kFolder / "extracted");
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ driver out/drivers/libcuda.so.1 "the host's"
 driver out/drivers/libother.so "the host's too"
 LD_LIBRARY_PATH=/drivers jailed /main >got
 printed "linked: the host's, 77" "opened: the host's too"
-glibc_only "ld.so.cache, and carries no other library"
+if is_musl; then exit 0; fi # it has no ld.so.cache, and carries no other library
 mkdir out/etc
 ldconfig -r out /drivers
 jailed /main | diff got -

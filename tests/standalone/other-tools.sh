@@ -40,8 +40,9 @@ test -s files/gconv/EUC-JP.so -a -s files/locale/C.utf8/LC_CTYPE
 not sold --extract out/main -o files 2>said
 grep -q 'is not empty' said
 # As docs/standalone.md has it.
-CRASH=1 gdb -nx -batch -ex 'set sysroot files' -ex 'set solib-search-path files' -ex run -ex sharedlibrary -ex bt out/main >log 2>&1
-grep -qE '^#.* abort .*files/libc.so.6' log || { cat log; fail "gdb does not know the carried libc"; }
+CRASH=1 gdb -nx -batch -ex 'set sysroot files' -ex 'set solib-search-path files' -ex run -ex sharedlibrary -ex 'info sharedlibrary' -ex bt out/main >log 2>&1
+grep -qE ' Yes .*files/libc.so.6' log || { cat log; fail "gdb does not know the carried libc"; }
+grep -qE '^#.*abort ' log
 grep -qE '^#.* base \(\) at <stdin>:2' log
 
 # As an input, it is the program within.

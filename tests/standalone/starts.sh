@@ -48,8 +48,8 @@ same_jailed exec
 ln -s out/main link
 expect "./link $PWD/out/main" "$(./link who | grep link)"
 # A loader that is given the file loads it with its own C library.
-run in/main >want
-run "$(readelf -p .interp in/main | grep -o '/.*')" out/main | diff want -
+loader=$(readelf -p .interp in/main | grep -o '/.*')
+diff <(run "$loader" in/main) <(run "$loader" out/main)
 
 many_libraries
 library top "${PADDING[@]}" <<<'int pad(void); int top(void) { return pad(); }'
