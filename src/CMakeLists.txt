@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cc)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cc)
-list(REMOVE_ITEM sources ${cli_sources})
+list(REMOVE_ITEM sources ${cli_sources} ${CMAKE_CURRENT_SOURCE_DIR}/driver/api.cc)
 list(FILTER cli_sources EXCLUDE REGEX "_main\\.cc$")
 
 # What every start runs comes first, so that it takes few pages. Only the loops that relocate a whole
@@ -21,6 +21,16 @@ target_link_libraries(sold_core PUBLIC sold_dependencies)
 target_precompile_headers(sold_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <optional>
                           <set> <string> <vector> <llvm/ADT/DenseMap.h> <llvm/ADT/STLExtras.h>
                           <llvm/ADT/StringMap.h> <llvm/BinaryFormat/ELF.h> <llvm/Support/Error.h>)
+
+# With CMAKE_UNITY_BUILD, each folder is one unit. The machines' files share their private names.
+set_target_properties(sold_core PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  if(NOT folder STREQUAL "target")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endif()
+endforeach()
 
 add_library(sold_cli STATIC ${cli_sources})
 target_compile_definitions(sold_cli PRIVATE SOLD_VERSION="${PROJECT_VERSION}")

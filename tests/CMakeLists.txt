@@ -14,7 +14,7 @@ endif()
 add_library(sold_sample MODULE unit/sample.c)
 set_target_properties(sold_sample PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS LINKER:--hash-style=both)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cc)
-add_executable(sold_unit_tests ${unit_tests})
+add_executable(sold_unit_tests ${unit_tests} ../src/driver/api.cc)
 add_dependencies(sold_unit_tests sold_sample)
 target_link_libraries(sold_unit_tests PRIVATE sold_cli GTest::gtest_main)
 target_compile_definitions(sold_unit_tests PRIVATE SOLD_SOURCE="${PROJECT_SOURCE_DIR}/src"
@@ -47,7 +47,7 @@ endfunction()
 
 add_cases(FOLDERS loader dlopen gpu debug bundle standalone verifier workflow files systems toolchains programs
                   stacks package fuzz compatibility)
-add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64)
+add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(CASES debug/every-format debug/discarded-code bundle/shared-state bundle/wheel VARIANT aarch64
           SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(CASES standalone/starts standalone/c-library standalone/verifier VARIANT aarch64
@@ -75,4 +75,7 @@ foreach(loader 2.28 newest musl)
             VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
 endforeach()
 add_cases(FOLDERS random)
-add_cases(FOLDERS random VARIANT aarch64 SETTINGS TARGET=aarch64)
+add_cases(FOLDERS random VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
+
+# Under the sanitizers, each of these would take as long as a hundred others.
+set_property(TEST verifier/finds-damage bundle/wheel bundle/wheel-tags debug/real-build APPEND PROPERTY LABELS slow)

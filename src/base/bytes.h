@@ -90,7 +90,8 @@ inline void AppendBytes(Buffer& buffer, Bytes bytes) {
 
 template <typename T>
 void Append(Buffer& buffer, const T& value) {
-  AppendBytes(buffer, {reinterpret_cast<const uint8_t*>(&value), sizeof value});
+  buffer.resize(buffer.size() + sizeof value);
+  Store(&buffer[buffer.size() - sizeof value], value);
 }
 
 // A table of `count` items at `offset`, or an error that says `what` did not fit.

@@ -20,7 +20,7 @@ Expected<Outcome> RunMerge(const Options& options, Session& session);
 Expected<Outcome> RunCheck(const Options& options, Session& session, std::string* json = nullptr);
 Error RunExtract(const Options& options);
 // These return what to print.
-Expected<std::string> RunDryRun(const Options& options, Session& session);
+Expected<std::string> RunDryRun(const Options& given, Session& session);
 Expected<std::string> RunList(const Options& options, Session& session);
 Expected<std::string> RunExplain(const Options& options, const std::string& symbol,
                                  Session& session);
