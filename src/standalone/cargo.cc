@@ -119,7 +119,8 @@ class Gatherer {
     std::string loader = JoinPath(glibc_.folder, name);
     if (!Exists(loader)) loader = search_.HostPath(closure_.root().file->interpreter());
     RETURN_IF_ERROR(AddLibrary(name, loader, "the loader"));
-    return Add(std::move(libc));
+    cargo_.files.push_back(std::move(libc));
+    return Ok();
   }
 
   // What only a driver needs is the host's business, as the driver is.
@@ -174,7 +175,8 @@ class Gatherer {
     CarriedFile file = {kCargoLibrary,        library.name, {library.name}, library.path,
                         library.kept_because, library.id,   library.file,   {}};
     for (const std::string& request : library.requests) AppendOnce(file.keys, FileName(request));
-    return Add(std::move(file));
+    cargo_.files.push_back(std::move(file));
+    return Ok();
   }
 
   Error AddBesideLibc(std::string_view name) {
