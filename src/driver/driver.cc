@@ -82,7 +82,10 @@ Expected<std::string> RunDryRun(const Options& given, Session& session) {
   ASSIGN_OR_RETURN(const Carrier carrier, Carrier::Plan(options, closure, session));
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
-  ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
+  const DebugSources debug_sources = FindDebugSources(closure, options, session.warnings);
+  for (const std::string& path : debug_sources.SeparateFiles()) session.inputs.AddDebugFile(path);
+  ASSIGN_OR_RETURN(const Layout layout,
+                   LayOutFront(options, closure, model, debug_sources, workers));
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));
   ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
   RETURN_IF_ERROR(

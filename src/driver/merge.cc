@@ -23,7 +23,10 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
                       const OutputFile* debug_file, Workers& workers, Session& session) {
   session.BeginPhase("layout");
   ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
-  ASSIGN_OR_RETURN(const Layout layout, LayOutFront(options, closure, model, workers));
+  const DebugSources debug_sources = FindDebugSources(closure, options, session.warnings);
+  for (const std::string& path : debug_sources.SeparateFiles()) session.inputs.AddDebugFile(path);
+  ASSIGN_OR_RETURN(const Layout layout,
+                   LayOutFront(options, closure, model, debug_sources, workers));
   Workers::Task copying = workers.Start(1, [&](size_t) {
     return CopyFromInputs(layout, out, [&](double done) { session.Progress(done); });
   });
@@ -33,8 +36,6 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
   ASSIGN_OR_RETURN(const Bindings bindings, Resolve(closure, model, options, export_list));
 
   session.BeginPhase("dwarf");
-  const DebugSources debug_sources = FindDebugSources(closure, options, session.warnings);
-  for (const std::string& path : debug_sources.SeparateFiles()) session.inputs.AddDebugFile(path);
   ASSIGN_OR_RETURN(const JoinedDwarf dwarf,
                    JoinDwarf(options, closure, debug_sources, layout, workers, session.warnings));
 
@@ -127,10 +128,10 @@ Expected<Closure> LoadClosure(const Options& options, const Surroundings& surrou
 }
 
 Expected<Layout> LayOutFront(const Options& options, const Closure& closure, const Model& model,
-                             Workers& workers) {
+                             const DebugSources& debug_sources, Workers& workers) {
   ASSIGN_OR_RETURN(Geometry geometry, MeasureMembers(closure, model, workers));
   Front front = MakeFront({closure, model, geometry}, options, workers);
-  return PlanLayout(closure, model, std::move(geometry), std::move(front));
+  return PlanLayout(closure, model, debug_sources, std::move(geometry), std::move(front));
 }
 
 Outcome Summarize(const Closure& closure, uint64_t size, bool verified) {

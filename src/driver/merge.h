@@ -15,7 +15,7 @@ Expected<Outcome> MergeOneFile(const Options& options, const Surroundings& surro
 Expected<Closure> LoadClosure(const Options& options, const Surroundings& surroundings,
                               Session& session);
 Expected<Layout> LayOutFront(const Options& options, const Closure& closure, const Model& model,
-                             Workers& workers);
+                             const DebugSources& debug_sources, Workers& workers);
 Outcome Summarize(const Closure& closure, uint64_t size, bool verified);
 
 }  // namespace sold

@@ -35,6 +35,7 @@ SectionTable::SectionTable(const Layout& layout, ArrayRef<Segment> segments,
                            ArrayRef<const Chunk*> unloaded)
     : members_(layout.biases.size()) {
   std::vector<InputSection> named;
+  const Library* root_with_lines = nullptr;
   for (const Segment& segment : segments) {
     for (const Chunk* chunk : segment.chunks) {
       if (!chunk->shape.piece) {
@@ -43,6 +44,7 @@ SectionTable::SectionTable(const Layout& layout, ArrayRef<Segment> segments,
       }
       const Library& member = *chunk->shape.piece->member;
       Range& indices = members_[member.id];
+      if (member.is_root() && layout.has_lines[member.id]) root_with_lines = &member;
       if (indices.begin == 0) {
         indices.begin = headers_.size();
         named = SectionsThatKeepTheirNames(*member.file, layout.gpu.gathers);
@@ -54,6 +56,22 @@ SectionTable::SectionTable(const Layout& layout, ArrayRef<Segment> segments,
   }
   for (const Chunk* chunk : unloaded) AddOwn(*chunk);
   for (const auto& [index, name] : links_) headers_[index].sh_link = IndexOf(name);
+  if (root_with_lines != nullptr) NameRootsCodeText(*root_with_lines);
+}
+
+// valgrind looks for lines only in .text, and crashes if that covers any data. So one member can
+// have it. Some tools need a .text, and it is otherwise the runtime's.
+void SectionTable::NameRootsCodeText(const Library& root) {
+  const uint32_t plain_name = names_.Intern(".text." + root.name);
+  Shdr* largest = nullptr;
+  for (uint64_t i = members_[root.id].begin; i < members_[root.id].end; ++i) {
+    if (headers_[i].sh_name == plain_name &&
+        (largest == nullptr || headers_[i].sh_size > largest->sh_size))
+      largest = &headers_[i];
+  }
+  if (largest == nullptr) return;
+  largest->sh_name =
+      std::exchange(headers_[IndexOf(section::kRuntime)].sh_name, names_.Intern(".sold.runtime"));
 }
 
 uint32_t SectionTable::Add(std::string_view name, Shdr header) {

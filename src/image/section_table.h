@@ -30,6 +30,7 @@ class SectionTable {
   uint32_t Add(std::string_view name, Shdr header);
   void AddOwn(const Chunk& chunk);
   void AddTls(const Layout& layout, const Chunk& image);
+  void NameRootsCodeText(const Library& root);
   uint32_t IndexAt(LibraryId member, OutputAddress address) const;
 
   std::vector<Shdr> headers_ = {Shdr{}};

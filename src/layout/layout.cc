@@ -32,7 +32,8 @@ class FrontPlanner {
     PlaceMembers();
     PlaceGpuCode();
     RETURN_IF_ERROR(CheckReach());
-    placer_.EndMembers(model_, model_.most_program_headers - layout_.front.other_headers);
+    placer_.EndMembers(model_, model_.most_program_headers - layout_.front.other_headers,
+                       EndOfCodeWithLines());
     RETURN_IF_ERROR(CheckHeaderCount());
 
     PlaceRegion(Region::kRelro, placer_);
@@ -116,6 +117,17 @@ class FrontPlanner {
     }
   }
 
+  OutputAddress EndOfCodeWithLines() const {
+    OutputAddress end;
+    for (const Library& member : closure_.members()) {
+      for (const Chunk* chunk : chunks_of_[member.id]) {
+        if (layout_.has_lines[member.id] && (chunk->permissions() & PF_X) != 0)
+          end = std::max(end, chunk->memory.end);
+      }
+    }
+    return end;
+  }
+
   Error CheckReach() const {
     const OutputAddress index = Named(section::kUnwindIndex).memory.begin;
     const auto is_reached = [&](const Library& member) {
@@ -155,11 +167,14 @@ class FrontPlanner {
 
 }  // namespace
 
-Expected<Layout> PlanLayout(const Closure& closure, const Model& model, Geometry geometry,
-                            Front front) {
+Expected<Layout> PlanLayout(const Closure& closure, const Model& model,
+                            const DebugSources& debug_sources, Geometry geometry, Front front) {
   Layout layout;
   static_cast<Geometry&>(layout) = std::move(geometry);
   layout.front = std::move(front);
+  layout.has_lines.resize(closure.size());
+  for (const Library& member : closure.members())
+    layout.has_lines[member.id] = debug_sources.of[member.id].file != nullptr;
   RETURN_IF_ERROR(FrontPlanner(closure, model, layout).Place());
   return layout;
 }

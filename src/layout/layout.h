@@ -4,6 +4,7 @@
 // internal layout, and moves by one bias.
 #pragma once
 
+#include "closure/debug_files.h"
 #include "layout/placer.h"
 #include "runtime/image.h"
 
@@ -22,6 +23,7 @@ struct Layout : Geometry {
 
   OutputAddress base;  // of the head
   ByLibrary<Bias> biases;
+  ByLibrary<bool> has_lines;  // whether the output is to have that member's DWARF
   Bytes runtime;
   Bias runtime_bias;
   OutputAddress tls_image;
@@ -50,7 +52,7 @@ struct Layout : Geometry {
   bool has_spans() const { return llvm::any_of(member_segments(), std::mem_fn(&Segment::is_span)); }
 };
 
-Expected<Layout> PlanLayout(const Closure& closure, const Model& model, Geometry geometry,
-                            Front front);
+Expected<Layout> PlanLayout(const Closure& closure, const Model& model,
+                            const DebugSources& debug_sources, Geometry geometry, Front front);
 
 }  // namespace sold

@@ -4,6 +4,8 @@
 
 namespace sold {
 
+constexpr uint64_t kMostPaddingForPerf = 16 << 20;
+
 Placer::Placer(OutputAddress base, uint64_t page) : page_(page), address_(base) {
   segments_.push_back({Region::kHead, {base, base}, FileOffset(), 0, PF_R | PF_X, {}});
 }
@@ -72,12 +74,18 @@ void Placer::PlaceAmongMembers(Chunk& chunk, OutputAddress address) {
   address_ = AlignUp(chunk.memory.end, page_);
 }
 
-void Placer::EndMembers(const Model& model, size_t most_segments) {
+void Placer::EndMembers(const Model& model, size_t most_segments, OutputAddress lines_end) {
+  uint64_t padding = 0;
   auto chunk = among_members_.begin();
   for (Segment& segment : Pack(among_members_, model.may_have_spans() ? most_segments : SIZE_MAX)) {
     if (model.rules.gives_slack_to_malloc) FillWritablePages(segment, page_);
     StoreReadOnlyZeros(segment, page_);
     segment.offset = AlignLike(offset_, segment.memory.begin.value(), page_);
+    if (segment.memory.begin < lines_end && padding <= kMostPaddingForPerf) {
+      const FileOffset in_step = segments_.front().OffsetOf(segment.memory.begin);
+      padding += in_step - segment.offset;
+      if (padding <= kMostPaddingForPerf) segment.offset = in_step;
+    }
     offset_ = segment.offset + segment.file_size;
     for (size_t i = 0; i < segment.chunks.size(); ++i, ++chunk) {
       (*chunk)->offset = segment.OffsetOf((*chunk)->memory.begin);

@@ -27,7 +27,11 @@ class Placer {
   // A member keeps all its addresses, even those at its end that were left out.
   void SkipTo(OutputAddress address) { address_ = AlignUp(address, page_); }
   // Only now that the gaps are known can the members' segments, and so their offsets, be decided.
-  void EndMembers(const Model& model, size_t most_segments);
+  //
+  // perf takes one distance between offsets and addresses for a whole file, and so shows true lines
+  // only for code at the head's distance. Segments that begin below `lines_end` are kept at it, as
+  // long as the padding for their zeros and gaps stays within a limit.
+  void EndMembers(const Model& model, size_t most_segments, OutputAddress lines_end);
 
   ArrayRef<Segment> segments() const { return segments_; }
   FileOffset file_end() const { return offset_; }

@@ -14,19 +14,22 @@ from_core in/main >want
 grep -q 'x = 6, y = 7' want
 from_core out/main | diff want -
 
-# valgrind names the functions. The lines come from its addresses, as docs/debugging.md says.
-lines_of_frames() {
-  local in_file in_memory address function
+# valgrind shows the root's lines. The others come from its addresses, as docs/debugging.md says.
+lines_in_valgrind() {
+  local in_file in_memory address
   CRASH=1 valgrind -v -v out/main >log 2>&1 || true
+  grep -qF ': main (main.c:7)' log
   read -r in_file in_memory < <(sed -nE 's/.*svma (0x\w+), avma (0x\w+).*/\1 \2/p' log)
-  grep -oE '0x\w+: (top|main) ' log | while IFS=': ' read -r address function; do
-    echo "$function $(addr2line -s -e out/main "$(printf %x $((address - in_memory + in_file)))")"
-  done
+  address=$(sed -nE 's/.* (0x\w+): top .*/\1/p' log)
+  expect top.c:10 "$(addr2line -s -e out/main "$(printf %x $((address - in_memory + in_file)))")"
 }
-printf '%s\n' 'top top.c:10' 'main main.c:7' >want
-lines_of_frames | diff want -
+lines_in_valgrind
 merge in/main -o out/main --debug-file out/main.debug
-lines_of_frames | diff want -
+lines_in_valgrind
+merge in/libtop.so -o out/libtop.so
+cp in/main out/main
+CRASH=1 valgrind out/main >log 2>&1 || true
+grep -qF ': top (top.c:10)' log
 
 debug_closure -g -O1 -fsanitize=address
 in_asan() { { CRASH=1 ASAN_OPTIONS=handle_abort=1 "$1" 2>&1 || true; } | grep -oE '\w+ \S*(base|top|main)\.c:[0-9]+'; }

@@ -310,12 +310,12 @@ Error LinkWrongly(const Fault& fault, Results& r, Workers& workers) {
   reach(After::kGeometry);
   r.front = MakeFront({r.closure, r.model, r.geometry}, r.options, workers);
   reach(After::kFront);
-  ASSIGN_OR_RETURN(r.layout,
-                   PlanLayout(r.closure, r.model, std::move(r.geometry), std::move(r.front)));
+  r.intent.debug_sources = FindDebugSources(r.closure, r.options, warnings);
+  ASSIGN_OR_RETURN(r.layout, PlanLayout(r.closure, r.model, r.intent.debug_sources,
+                                        std::move(r.geometry), std::move(r.front)));
   reach(After::kLayout);
   ASSIGN_OR_RETURN(r.bindings, Resolve(r.closure, r.model, r.options, export_list));
   reach(After::kResolve);
-  r.intent.debug_sources = FindDebugSources(r.closure, r.options, warnings);
   ASSIGN_OR_RETURN(r.dwarf, JoinDwarf(r.options, r.closure, r.intent.debug_sources, r.layout,
                                       workers, warnings));
   r.intent.dwarf_units = r.dwarf.units;
