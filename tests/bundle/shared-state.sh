@@ -8,8 +8,13 @@ same_in out/tree "${MODULES[@]}"
 printed 'run: 1' 'run: 52' 'run: 3'
 same_in out/tree mods/a.so
 not grep rare got
-expect 'libdeep libstate' "$(libraries_in out/tree)"
-says librare.so sold --list out/tree/mods/more/b.so
+if is_musl; then
+  # It starts librare before libstate, and so before anything that b.so could hold.
+  expect 'libdeep librare libstate' "$(libraries_in out/tree)"
+else
+  expect 'libdeep libstate' "$(libraries_in out/tree)"
+  says librare.so sold --list out/tree/mods/more/b.so
+fi
 
 # A bundle needs nothing more, so it is its own bundle.
 merge --bundle out/tree -o out/again
