@@ -105,8 +105,8 @@ bool Definitions::IsUncontested(uint32_t hash) const {
 // many lookups at once lets their cache misses overlap.
 void Definitions::Prefetch(ArrayRef<uint32_t> hashes) const {
   for (const uint32_t hash : hashes)
-    __builtin_prefetch(&bucket_starts_[hash & (bucket_starts_.size() - 2)]);
-  for (const uint32_t hash : hashes) __builtin_prefetch(Bucket(hash).data());
+    FetchAhead(&bucket_starts_[hash & (bucket_starts_.size() - 2)]);
+  for (const uint32_t hash : hashes) FetchAhead(Bucket(hash).data());
   llvm::SmallVector<const Entry*, 64> firsts;
   for (const uint32_t hash : hashes) {
     const ArrayRef<Entry> bucket = Bucket(hash);
@@ -114,7 +114,7 @@ void Definitions::Prefetch(ArrayRef<uint32_t> hashes) const {
         llvm::find_if(bucket, [&](const Entry& entry) { return entry.hash == hash; });
     if (first == bucket.end()) continue;
     firsts.push_back(first);
-    __builtin_prefetch(&(*files_)[first->library].findable()[first->position]);
+    FetchAhead(&(*files_)[first->library].findable()[first->position]);
   }
   for (const Entry* entry : firsts)
     (*files_)[entry->library].file()->PrefetchSymbol(IndexOf(*entry));

@@ -11,22 +11,13 @@
 #include <vector>
 
 #include "base/mapped_file.h"
+#include "base/prefetch.h"
 #include "elf/types.h"
 
 namespace sold {
 
 // Addresses and sizes are below this, so that sums of them cannot wrap.
 constexpr uint64_t kAddressLimit = uint64_t{1} << 46;
-
-// Symbols are sorted by hash, so their names lie all over the string table, and reading each is a
-// cache miss or two. A loop over many names starts to fetch each this many rounds ahead.
-constexpr size_t kPrefetchDistance = 16;
-
-inline void PrefetchName(const void* name) {
-  constexpr size_t kCacheLine = 64;
-  __builtin_prefetch(name);
-  __builtin_prefetch(static_cast<const char*>(name) + kCacheLine);
-}
 
 struct VersionDefinition {
   std::string_view name;
@@ -135,8 +126,8 @@ class ElfFile {
     return reinterpret_cast<const char*>(dynamic_.strings.data()) + dynamic_.symbols[index].st_name;
   }
   void PrefetchSymbol(uint32_t index) const {
-    __builtin_prefetch(&dynamic_.symbols[index]);
-    if (!dynamic_.versym.empty()) __builtin_prefetch(&dynamic_.versym[index]);
+    FetchAhead(&dynamic_.symbols[index]);
+    if (!dynamic_.versym.empty()) FetchAhead(&dynamic_.versym[index]);
   }
   // `index` may be past the end.
   void PrefetchSymbolName(uint64_t index) const {

@@ -1,6 +1,7 @@
 // Gives each distinct symbol name a number. The text stays in the inputs.
 #pragma once
 
+#include "base/prefetch.h"
 #include "resolve/lookup.h"
 
 namespace sold {
@@ -31,7 +32,7 @@ class NameTable {
 
   NameId Intern(const Key& key);
   // A large table is never in the cache. Calling this some names ahead of Intern hides the wait.
-  void Prefetch(const Key& key) const { __builtin_prefetch(&slots_[FirstSlot(key)]); }
+  void Prefetch(const Key& key) const { FetchAhead(&slots_[FirstSlot(key)]); }
 
  private:
   struct Slot {
