@@ -189,3 +189,5 @@ wrappers_lead_to() {
   mv away in
   diff <(printf '%s\n' "$@") got || fail "the wrappers lead to other code"
 }
+
+build_id() { readelf -n "$1" 2>/dev/null | awk '/Build ID/ {print $3}'; }

@@ -2,7 +2,6 @@
 need gdb dwz objcopy
 # shellcheck source=tests/debug/common.bash
 . "$TESTS/debug/common.bash"
-build_id() { readelf -n "$1" 2>/dev/null | awk '/Build ID/ {print $3}'; }
 # separate FILE DEBUG_FILE [OBJCOPY_FLAG...]
 separate() {
   mkdir -p "$(dirname "$2")"

@@ -23,7 +23,8 @@ install(DIRECTORY include DESTINATION .)
 
 add_executable(tool tool.c)
 target_link_libraries(tool PRIVATE engine)
-sold_merge(whole_tool TARGET tool)
+target_compile_options(tool PRIVATE -g)
+sold_merge(whole_tool TARGET tool DEBUG_FILE tool.debug)
 sold_install(whole_tool DESTINATION bin)
 CMAKE
 cat >user/CMakeLists.txt <<'CMAKE'
@@ -55,6 +56,8 @@ for generator in Ninja 'Unix Makefiles'; do
   says 'path: \[\$ORIGIN/a:\$ORIGIN/b\]' readelf -d 'moved tree/lib/libengine.so'
   never_says PATH readelf -d 'moved tree/bin/tool'
   sold --check-only -i made/libengine.so -o 'moved tree/lib/libengine.so'
+  expect "$(build_id 'moved tree/bin/tool')" "$(build_id made/whole_tool.install/tool.debug)"
+  says 'tool\.c' readelf --debug-dump=line made/whole_tool.install/tool.debug
   rm -r made
   cmake -S user -B used "-DCMAKE_PREFIX_PATH=$PWD/moved tree" >/dev/null
   cmake --build used >/dev/null
