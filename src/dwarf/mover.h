@@ -87,7 +87,9 @@ class Reader {
   uint64_t Uleb() {
     unsigned size = 0;
     const char* problem = nullptr;
-    const uint64_t value = llvm::decodeULEB128(data_ + at_, &size, data_ + end_, &problem);
+    constexpr uint64_t kLongest = 10;  // LLVM 14 would shift by more than 63
+    const uint8_t* end = data_ + std::min(end_, at_ + kLongest);
+    const uint64_t value = llvm::decodeULEB128(data_ + at_, &size, end, &problem);
     problem != nullptr ? Fail(problem) : void(at_ += size);
     return value;
   }

@@ -19,6 +19,7 @@ loses() {
 }
 loses 'unknown version 6' .debug_info 'data[4] = 6'
 loses 'unknown form' .debug_abbrev 'data[4] = 0x7f'
+loses 'malformed uleb128' .debug_abbrev 'data[3:3] = [0x80] * 12'
 loses 'cut short' .debug_line 'del data[-9:]'
 loses 'leads outside .debug_str' .debug_str 'del data[1:]; data[0] = 0'
 loses 'has no end' .debug_line_str 'data[-1] = 65'
