@@ -284,6 +284,11 @@ class SymbolChecker {
     if (before_.Of(expected) == After(found) || IsPrivate(expected, request.name)) return Ok();
     if (!expected && !after_.IsInside(found) && !subject_.closure[found.library].loaded_at_start())
       return Ok();
+    // The order among a bundle's other files is judged root by root, in bundle_roots.cc. Version
+    // markers and inline functions, which nobody looks up, may come from either.
+    if (subject_.closure.is_part_of_bundle && expected && found && !before_.IsInside(expected) &&
+        !after_.IsInside(found) && !IsStrongDefinition(process.Symbol(expected)))
+      return Ok();
     // The merged file comes before all kept libraries. Where one of those has the name as well, at
     // a version that only some lookups take, one table cannot always split them as before. The
     // lookups that are really made are checked word by word.

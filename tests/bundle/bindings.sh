@@ -36,3 +36,20 @@ root b.so -lfirst -lsecond <<<'int run(void) { return 0; }'
 root c.so -lsecond <<<'int run(void) { return 0; }'
 bundle
 for module in a.so b.so; do same_in out/tree $module; done
+
+# libnear and libfar both have the marker of version V1. In one file, libtop and libmid name libfar
+# first, which changes nothing that anyone asks for.
+rm tree/*.so
+echo 'V1 { global: *; };' >v1.map
+library far -Wl,--version-script=v1.map <<<'int far(void) { return 1; }'
+library near -Wl,--version-script=v1.map <<<'int near(void) { return 2; }'
+library side -lnear <<<'int near(void); int side(void) { return near(); }'
+library mid -lfar <<<'int far(void); int mid(void) { return far(); }'
+library top -lside -lmid <<<'int side(void), mid(void); int top(void) { return side() + mid(); }'
+for module in a.so b.so; do root $module -ltop <<<'int top(void); int run(void) { return top(); }'; done
+root c.so -lside <<<'int run(void) { return 0; }'
+root d.so -lfar <<<'int run(void) { return 0; }'
+root e.so -lnear <<<'int run(void) { return 0; }'
+bundle
+same_in out/tree a.so
+printed 'run: 3'
