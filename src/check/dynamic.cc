@@ -103,6 +103,9 @@ Error CheckFlags(const Models& models) {
         own.flags_1 & (DF_1_NODELETE | (member.loaded_at_start() ? uint64_t{DF_1_NOOPEN} : 0));
     all_bind_now &= (own.flags & DF_BIND_NOW) != 0;
   }
+  if (subject.manifest.format > 1 && subject.is_glibc() && !closure.is_program() &&
+      closure.member_list.size() == 1)
+    flags |= closure.root().dynamic().flags & DF_SYMBOLIC;
   if (closure.is_program() && !subject.merged->is_fixed()) flags_1 |= DF_1_PIE;
   if (closure.root().no_default_folders && !MemberSearchesSystem(closure)) flags_1 |= DF_1_NODEFLIB;
   if (ShouldNeverUnload(models)) flags_1 |= DF_1_NODELETE;

@@ -28,6 +28,13 @@ bool BindsNow(const Plan& plan) {
   });
 }
 
+// DT_SYMBOLIC also makes dlsym, and the lookups of unique symbols, begin with the file itself.
+// Among several members the runtime sees to the first. One that is alone can simply keep the flag.
+bool IsSymbolic(const Plan& plan) {
+  return plan.model.has_host && plan.closure.member_list.size() == 1 &&
+         plan.model.rules.IsSymbolic(plan.closure.root());
+}
+
 void AppendFlags(const Plan& plan, std::vector<Dyn>& entries) {
   const DynamicTables& root = plan.closure.root().dynamic();
   uint64_t flags = root.flags & DF_ORIGIN;
@@ -38,6 +45,7 @@ void AppendFlags(const Plan& plan, std::vector<Dyn>& entries) {
     // dlopen fails if any library that it has to load forbids it.
     if (member.loaded_at_start()) flags_1 |= member.dynamic().flags_1 & DF_1_NOOPEN;
   }
+  if (IsSymbolic(plan)) flags |= DF_SYMBOLIC;
   if (plan.bindings.run_path.no_default_folders) flags_1 |= DF_1_NODEFLIB;
   if (BindsNow(plan)) {
     flags |= DF_BIND_NOW;

@@ -97,6 +97,16 @@ class ImportPlanner {
     return import;
   }
 
+  // A kept library with DT_SYMBOLIC settles a unique symbol on its own instance, before the output
+  // is relocated. Any unique definition of that name then leads there.
+  bool LeadsToWinner(SymbolRef found, const Reference& reference) const {
+    if (found == reference.winner) return true;
+    if (!found || reference.rule != Rule::kUnique) return false;
+    const Library& owner = closure_[reference.winner.library];
+    return !owner.is_member() && model_.rules.IsSymbolic(owner) &&
+           SymbolOf(closure_, found).getBinding() == STB_GNU_UNIQUE;
+  }
+
   Expected<Route> RouteOf(const Reference& reference) {
     const std::optional<SoldMark> wrapper = PossibleWrapper(reference);
     if (plugins_.Defers(closure_[reference.symbol.library]) && !(wrapper && IsNeeded(*wrapper))) {
@@ -104,8 +114,8 @@ class ImportPlanner {
     }
     const RouteChoice choice = ChooseRoute(FactsOf(reference, wrapper), [&](Spelling spelling) {
       const Import import = Spell(reference, spelling);
-      return exports_.Lookup(index_, import.name, {import.version, reference.use}) ==
-             reference.winner;
+      return LeadsToWinner(exports_.Lookup(index_, import.name, {import.version, reference.use}),
+                           reference);
     });
     switch (choice.kind) {
       case RouteChoice::kWrapper:

@@ -56,6 +56,8 @@ catches 'unwind entry of the function at .*libfirst' swapped-unwind-records in/m
 catches 'needs libfirst.so, which is not a kept library' needs-a-member in/main     # process.cc
 catches 'DT_FLAGS_1 is wrong' spread-nodeflib in/libtop.so                          # dynamic.cc
 catches 'DT_FLAGS_1 is wrong' unloadable in/libtop.so --export=root
+library alone -Wl,-Bsymbolic <<<'int alone;'
+catches 'DT_FLAGS is wrong' not-symbolic in/libalone.so
 catches 'the export of contested is wrong' another-export in/libtop.so              # symbols.cc
 catches 'relocated word at .*libtop.so.* is wrong' another-winner in/main           # data.cc, region.cc
 catches 'could be overridden by a host' binding-only-claimed in/libtop.so --and --bind-functions

@@ -225,6 +225,8 @@ const std::map<std::string, Fault>& Faults() {
       {"needs-a-member", {After::kResolve, NeedAMember}},
       {"spread-nodeflib",
        {After::kResolve, [](Results& r) { r.bindings->run_path.no_default_folders = true; }}},
+      {"not-symbolic",
+       {After::kLinkage, [](Results& r) { r.model.rules.binds_files_to_themselves = false; }}},
       {"unloadable", {After::kResolve, ForgetUniqueBindings}},
       {"binding-only-claimed",
        {After::kResolve, [](Results& r) { r.options.bind_functions = true; }}},
