@@ -42,6 +42,10 @@ foreach(program sold renamer)
   add_executable(sold::${program} ALIAS ${program})
 endforeach()
 
+# LLVM's tables of x86 instructions hold some 50,000 pointers. Relocating them would make every start
+# a quarter slower, for the sake of --standalone alone.
+target_link_options(sold PRIVATE -no-pie)
+
 # The public API, and nothing of LLVM's, is all that the library exports.
 add_library(libsold SHARED driver/api.cc)
 add_library(sold::libsold ALIAS libsold)
