@@ -18,6 +18,8 @@ Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
     const size_t end = std::min(at + kBlock, found.size());
     if (std::memcmp(&found[at], &expected[at], end - at) == 0) at = end;
     while (at < end) {
+      while (at + kWord < end && Load<uint64_t>(&found[at]) == Load<uint64_t>(&expected[at]))
+        at += kWord;
       const uint64_t passed = found[at] == expected[at] ? 1 : excused ? excused(address + at) : 0;
       if (passed == 0) {
         return Differs(Cat("the byte at ", subject.Describe(address + at), " is wrong"),

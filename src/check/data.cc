@@ -44,8 +44,8 @@ class MemberData {
       RETURN_IF_ERROR(
           Expect(rela.r_offset, AddressValue(subject_, subject_.Moved(id_, rela.r_addend))));
     }
-    for (const Rela& rela : dynamic.rela) RETURN_IF_ERROR(ExpectRelocation(rela, false));
-    for (const Rela& rela : dynamic.plt_rela) RETURN_IF_ERROR(ExpectRelocation(rela, true));
+    RETURN_IF_ERROR(ExpectRelocations(dynamic.rela, /*in_plt=*/false));
+    RETURN_IF_ERROR(ExpectRelocations(dynamic.plt_rela, /*in_plt=*/true));
     RETURN_IF_ERROR(ExpectBareGpuWrappers());
     RETURN_IF_ERROR(ExpectEarlierRuntimesWrites());
     RETURN_IF_ERROR(ExpectMovedTlsOffsets());
@@ -111,6 +111,20 @@ class MemberData {
     if (!subject_.ShouldExport(winner.library, request.name.text)) return true;
     const Side& after = shared_.models.after;
     return after.Of(after.process().Search(request)) != before_.Of(winner);
+  }
+
+  Error ExpectRelocations(ArrayRef<Rela> table, bool in_plt) {
+    constexpr size_t kBatch = 32;
+    for (size_t first = 0; first < table.size(); first += kBatch) {
+      const ArrayRef<Rela> batch = table.drop_front(first).take_front(kBatch);
+      llvm::SmallVector<uint32_t, kBatch> symbols;
+      for (const Rela& rela : batch) symbols.push_back(rela.getSymbol());
+      before_.process().PrefetchBindings(id_, symbols);
+      // A packed program has hardly any symbols left in its relocations.
+      if (!subject_.boots()) regions_[last_region_].Prefetch(batch, bias_);
+      for (const Rela& rela : batch) RETURN_IF_ERROR(ExpectRelocation(rela, in_plt));
+    }
+    return Ok();
   }
 
   Error ExpectRelocation(const Rela& rela, bool in_plt) {

@@ -26,14 +26,14 @@ void Definitions::Build(const ByLibrary<SymbolFile>& files, ArrayRef<LibraryId> 
     for (const LibraryId id : order) {
       const ArrayRef<uint32_t> findable = files[id].findable();
       for (uint32_t i = 0; i < findable.size(); ++i) {
-        visit(Entry{files[id].Hash(findable[i]), id, i},
+        visit(Entry{files[id].Hash(findable[i]), id, findable[i], i},
               IsOldVersion(*files[id].file(), findable[i]));
       }
     }
   };
 
   // A counting sort. Filling moves each bucket's start, one place up, to the next one's.
-  const size_t buckets = llvm::NextPowerOf2(count / 4);
+  const size_t buckets = llvm::NextPowerOf2(count);
   bucket_starts_.assign(buckets + 2, 0);
   for_each_entry([&](const Entry& entry, bool is_old) {
     bucket_starts_[(entry.hash & (buckets - 1)) + 2] += is_old ? 0 : 1;
@@ -49,40 +49,24 @@ void Definitions::Build(const ByLibrary<SymbolFile>& files, ArrayRef<LibraryId> 
 
 void Definitions::AddOldVersion(const Entry& entry) {
   const SymbolFile& file = (*files_)[entry.library];
-  old_versions_[{entry.hash, file.file()->VersionName(IndexOf(entry))}].push_back(entry);
+  old_versions_[{entry.hash, file.file()->VersionName(entry.index)}].push_back(entry);
   Entries& owners = with_old_versions_[entry.hash];
   const bool known = !owners.empty() && owners.back().library == entry.library &&
-                     HasName(owners.back(), {file.Name(IndexOf(entry)), entry.hash});
+                     HasName(owners.back(), {file.Name(entry.index), entry.hash});
   if (!known) owners.push_back(entry);
 }
 
-ArrayRef<Definitions::Entry> Definitions::Bucket(uint32_t hash) const {
-  const size_t bucket = hash & (bucket_starts_.size() - 2);
-  return {entries_.data() + bucket_starts_[bucket], entries_.data() + bucket_starts_[bucket + 1]};
-}
-
-bool Definitions::HasName(const Entry& entry, HashedName name) const {
-  if (entry.hash != name.hash) return false;
-  const char* own = (*files_)[entry.library].Name(IndexOf(entry));
-  return own == name.text || std::strcmp(own, name.text) == 0;
-}
-
-void Definitions::ForEach(HashedName name, std::string_view version,
-                          llvm::function_ref<bool(const Entry&)> visit) const {
-  ArrayRef<Entry> entries = Bucket(name.hash);
-  llvm::SmallVector<Entry> with_old;
-  if (!version.empty() && with_old_versions_.count(name.hash) != 0) {
-    const Entries old = old_versions_.lookup({name.hash, version});
-    std::merge(entries.begin(), entries.end(), old.begin(), old.end(), std::back_inserter(with_old),
-               [&](const Entry& a, const Entry& b) {
-                 return std::pair(rank_[a.library], a.position) <
-                        std::pair(rank_[b.library], b.position);
-               });
-    entries = with_old;
-  }
-  for (const Entry& entry : entries) {
-    if (HasName(entry, name) && visit(entry)) return;
-  }
+llvm::SmallVector<Definitions::Entry> Definitions::BucketWithOld(uint32_t hash,
+                                                                 std::string_view version) const {
+  const ArrayRef<Entry> bucket = Bucket(hash);
+  const Entries old = old_versions_.lookup({hash, version});
+  llvm::SmallVector<Entry> both;
+  std::merge(bucket.begin(), bucket.end(), old.begin(), old.end(), std::back_inserter(both),
+             [&](const Entry& a, const Entry& b) {
+               return std::pair(rank_[a.library], a.position) <
+                      std::pair(rank_[b.library], b.position);
+             });
+  return both;
 }
 
 bool Definitions::AnyLibrary(HashedName name, llvm::function_ref<bool(LibraryId)> test) const {
@@ -101,7 +85,7 @@ bool Definitions::IsUncontested(uint32_t hash) const {
   return with_old_versions_.count(hash) == 0;
 }
 
-// A lookup reads five places, each of which it learns from the one before. Taking each step for
+// A lookup reads four places, each of which it learns from the one before. Taking each step for
 // many lookups at once lets their cache misses overlap.
 void Definitions::Prefetch(ArrayRef<uint32_t> hashes) const {
   for (const uint32_t hash : hashes)
@@ -114,12 +98,10 @@ void Definitions::Prefetch(ArrayRef<uint32_t> hashes) const {
         llvm::find_if(bucket, [&](const Entry& entry) { return entry.hash == hash; });
     if (first == bucket.end()) continue;
     firsts.push_back(first);
-    FetchAhead(&(*files_)[first->library].findable()[first->position]);
+    (*files_)[first->library].file()->PrefetchSymbol(first->index);
   }
   for (const Entry* entry : firsts)
-    (*files_)[entry->library].file()->PrefetchSymbol(IndexOf(*entry));
-  for (const Entry* entry : firsts)
-    (*files_)[entry->library].file()->PrefetchSymbolName(IndexOf(*entry));
+    (*files_)[entry->library].file()->PrefetchSymbolName(entry->index);
 }
 
 }  // namespace sold::check

@@ -23,20 +23,25 @@ class Definitions {
   struct Entry {
     uint32_t hash;
     LibraryId library;
+    uint32_t index;     // in the library's symbol table
     uint32_t position;  // among the library's findable symbols
   };
 
   // `order` has the libraries that are loaded, those of the global scope first and in its order.
   void Build(const ByLibrary<SymbolFile>& files, ArrayRef<LibraryId> order);
 
-  uint32_t IndexOf(const Entry& entry) const {
-    return (*files_)[entry.library].findable()[entry.position];
-  }
-
   // Visits those that a lookup of `name` at `version` has to consider, until `visit` returns true.
   // They come library by library, in the order given to Build, and then in that of the hash chain.
-  void ForEach(HashedName name, std::string_view version,
-               llvm::function_ref<bool(const Entry&)> visit) const;
+  template <typename Visit>
+  void ForEach(HashedName name, std::string_view version, Visit visit) const {
+    ArrayRef<Entry> entries = Bucket(name.hash);
+    llvm::SmallVector<Entry> with_old;
+    if (!version.empty() && with_old_versions_.count(name.hash) != 0)
+      entries = with_old = BucketWithOld(name.hash, version);
+    for (const Entry& entry : entries) {
+      if (HasName(entry, name) && visit(entry)) return;
+    }
+  }
   // Whether a library that passes `test` defines the name, at whatever version.
   bool AnyLibrary(HashedName name, llvm::function_ref<bool(LibraryId)> test) const;
   // Whether at most one definition has this hash, and so at most one has the name.
@@ -49,8 +54,16 @@ class Definitions {
   using Entries = llvm::SmallVector<Entry, 1>;
 
   void AddOldVersion(const Entry& entry);
-  ArrayRef<Entry> Bucket(uint32_t hash) const;
-  bool HasName(const Entry& entry, HashedName name) const;
+  ArrayRef<Entry> Bucket(uint32_t hash) const {
+    const size_t bucket = hash & (bucket_starts_.size() - 2);
+    return {entries_.data() + bucket_starts_[bucket], entries_.data() + bucket_starts_[bucket + 1]};
+  }
+  llvm::SmallVector<Entry> BucketWithOld(uint32_t hash, std::string_view version) const;
+  bool HasName(const Entry& entry, HashedName name) const {
+    if (entry.hash != name.hash) return false;
+    const char* own = (*files_)[entry.library].Name(entry.index);
+    return own == name.text || std::strcmp(own, name.text) == 0;
+  }
 
   const ByLibrary<SymbolFile>* files_ = nullptr;
   ByLibrary<uint32_t> rank_;

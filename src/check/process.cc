@@ -107,8 +107,8 @@ void Process::Load(const ByLibrary<const ElfFile*>& files, bool renamed, Workers
   SettleUniqueSymbols();
 }
 
-Found Process::SearchFiles(const Request& request,
-                           llvm::function_ref<uint32_t(LibraryId)> rank_of) const {
+template <typename RankOf>
+Found Process::SearchFiles(const Request& request, RankOf rank_of) const {
   Found best;
   const auto offer = [&](Found found) {
     if (!best || rank_of(found.library) < rank_of(best.library)) best = found;
@@ -129,7 +129,7 @@ Found Process::SearchFiles(const Request& request,
   definitions_.ForEach(request.name, request.version, [&](const Definitions::Entry& entry) {
     if (std::exchange(file, entry.library) != entry.library) finish_file();
     if (is_final() || matched || rank_of(file) == kOutOfScope) return is_final();
-    const Found found(file, definitions_.IndexOf(entry), /*by_lookup=*/true);
+    const Found found(file, entry.index, /*by_lookup=*/true);
     const Fit fit = FitOf(*File(file), found.index, request, is_glibc());
     if (fit == Fit::kDefaultVersion && defaults++ == 0) by_default = found;
     matched = fit == Fit::kMatch;
@@ -229,6 +229,19 @@ void Process::SettleUniqueSymbols() {
       found =
           unique_instances_.try_emplace(NameText(found.library, found.index), found).first->second;
     }
+  }
+}
+
+void Process::PrefetchBindings(LibraryId id, ArrayRef<uint32_t> symbols) const {
+  const std::vector<Found>& usual = bindings_[id].usual;
+  for (const uint32_t symbol : symbols) {
+    FetchAhead(&usual[symbol]);
+    FetchAhead(&files_[id].Symbol(symbol));
+  }
+  for (const uint32_t symbol : symbols) {
+    if (usual[symbol]) FetchAhead(&Symbol(usual[symbol]));
+    // Names are compared only where a host could override them.
+    if (!closure_.is_program()) File(id)->PrefetchSymbolName(symbol);
   }
 }
 

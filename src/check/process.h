@@ -81,6 +81,8 @@ class Process {
   Found Binding(LibraryId id, const Rela& rela, RelocKind kind) const {
     return bindings_[id].Of(rela.getSymbol(), LookupFor(kind));
   }
+  // Starts to fetch what it takes to work out the values of these relocations of library `id`.
+  void PrefetchBindings(LibraryId id, ArrayRef<uint32_t> symbols) const;
   // Whether any of a library's bindings passes `test`, which gets the symbol's index too.
   bool AnyBinding(LibraryId id, llvm::function_ref<bool(uint32_t, Lookup, Found)> test) const;
   Found UniqueInstance(std::string_view name) const { return unique_instances_.lookup(name); }
@@ -109,7 +111,8 @@ class Process {
   void SettleUniqueSymbols();
   Found Bind(LibraryId id, uint32_t index, Lookup lookup) const;
   Found Search(const Request& request, const Ranks& scope) const;
-  Found SearchFiles(const Request& request, llvm::function_ref<uint32_t(LibraryId)> rank_of) const;
+  template <typename RankOf>
+  Found SearchFiles(const Request& request, RankOf rank_of) const;
 
   bool is_glibc() const { return closure_.libc == Libc::kGlibc; }
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/BitVector.h>
 
 #include "check/checks.h"
+#include "check/sorted_index.h"
 #include "check/writes.h"
 
 namespace sold::check {
@@ -22,16 +23,26 @@ class Region {
   // `may_be_bound` tells whether a reference that a host could override need not stay so.
   Error Expect(uint64_t place, const Value& expected,
                llvm::function_ref<bool()> may_be_bound = nullptr);
+  // Starts to fetch what Expect will read for the places of these relocations, which move by
+  // `bias`.
+  void Prefetch(ArrayRef<Rela> relocations, uint64_t bias) const;
   // After every Expect: no write may be left over, and the other bytes must be the `original` ones.
   Error Finish(ArrayRef<Range> live, const std::function<Bytes(Range)>& original) const;
 
  private:
-  Expected<Value> Read(uint64_t place, uint32_t size);
+  using WriteIndex = SortedIndex<Write, &Write::place>;
+
+  const Write* Match(uint64_t place);
+  bool WritesAddress(const Write& write, uint64_t address);
+  Expected<Value> Read(uint64_t place, uint32_t size, const Write* write);
+  void MarkRewritten(uint64_t place, uint32_t size);
 
   const Shared& shared_;
   const Subject& subject_;
   Range range_;
+  Bytes contents_;  // the merged file's bytes from its start
   ArrayRef<Write> writes_;
+  WriteIndex index_;
   llvm::BitVector matched_;
   // The bytes whose value in the file has been checked as part of a word.
   llvm::BitVector rewritten_;

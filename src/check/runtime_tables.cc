@@ -1,44 +1,14 @@
 // The runtime's tables must start and stop the members as the loader did, and answer dlopen and
 // dlsym as it did.
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MathExtras.h>
-
-#include <numeric>
 
 #include "base/path.h"
 #include "check/checks.h"
 #include "check/plugins.h"
+#include "check/sorted_index.h"
 
 namespace sold::check {
 namespace {
-
-// Finds an entry in a sorted table. A hash's top bits narrow the search to a few of them.
-class HashIndex {
- public:
-  explicit HashIndex(ArrayRef<SoldSymbol> entries)
-      : entries_(entries),
-        bits_(llvm::Log2_64(entries.size() | 2)),
-        starts_((size_t{1} << bits_) + 1) {
-    for (const SoldSymbol& entry : entries) ++starts_[TopBits(entry.hash) + 1];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  }
-
-  // The position of the first entry whose hash is not below `hash`.
-  size_t FirstFrom(uint64_t hash) const {
-    const size_t top = TopBits(hash);
-    return std::partition_point(entries_.begin() + starts_[top],
-                                entries_.begin() + starts_[top + 1],
-                                [&](const SoldSymbol& entry) { return entry.hash < hash; }) -
-           entries_.begin();
-  }
-
- private:
-  size_t TopBits(uint64_t hash) const { return hash >> (64 - bits_); }
-
-  ArrayRef<SoldSymbol> entries_;
-  unsigned bits_;
-  std::vector<uint32_t> starts_;
-};
 
 class TableChecker {
  public:
@@ -244,23 +214,30 @@ class TableChecker {
       return Fail("dlsym's table for ", library.name, " is not sorted");
     const Process& process = models_.before.process();
     const Range hashed = library.dynamic().hashed;
-    const HashIndex index(entries);
-    std::vector<uint32_t> seen(entries.size() + 1);  // by the first entry with each hash
-    size_t count = 0;
+    std::vector<uint32_t> listed;
+    std::vector<uint64_t> hashes;
     for (uint32_t i = hashed.begin; i < hashed.end; ++i) {
       library.file->PrefetchSymbolName(i + kPrefetchDistance);
       if (!ShouldBeListed(library, i)) continue;
-      ++count;
       const std::string_view name = process.NameText(library.id, i);
-      const uint64_t hash = SoldHashName(name.data(), name.size());
-      const size_t first = index.FirstFrom(hash);
+      listed.push_back(i);
+      hashes.push_back(SoldHashName(name.data(), name.size()));
+    }
+    const SortedIndex<SoldSymbol, &SoldSymbol::hash> index(entries);
+    std::vector<uint32_t> seen(entries.size() + 1);  // by the first entry with each hash
+    for (size_t i = 0; i < listed.size(); ++i) {
+      if (i + kPrefetchDistance < listed.size()) index.Prefetch(hashes[i + kPrefetchDistance]);
+      const size_t first = index.FirstFrom(hashes[i]);
       const size_t at = first + seen[first]++;
-      if (at >= entries.size() || entries[at].hash != hash || !Describes(entries[at], library, i)) {
-        return Fail("dlsym would not find ", DescribeSymbol(name, process.Version(library.id, i)),
+      if (at >= entries.size() || entries[at].hash != hashes[i] ||
+          !Describes(entries[at], library, listed[i])) {
+        return Fail("dlsym would not find ",
+                    DescribeSymbol(process.NameText(library.id, listed[i]),
+                                   process.Version(library.id, listed[i])),
                     " in ", library.name);
       }
     }
-    return Compare("the number of symbols that dlsym knows in " + library.name, count,
+    return Compare("the number of symbols that dlsym knows in " + library.name, listed.size(),
                    entries.size());
   }
 

@@ -36,6 +36,9 @@ struct Value {
            identity == other.identity && ((offset ^ other.offset) & mask) == 0;
   }
   bool operator!=(const Value& other) const { return !(*this == other); }
+  bool is_address_in_image() const {
+    return base == kImage && kind == RelocKind::kAbsolute && size == kWord;
+  }
   bool is_weak_and_undefined() const { return base == kUndefined && (identity & 1) != 0; }
 };
 

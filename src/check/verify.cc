@@ -17,10 +17,12 @@ Error RunChecks(Subject& subject, Workers& workers) {
 
   std::unique_ptr<Process> unmerged;
   std::unique_ptr<Process> merged;
+  std::optional<Wrappers> wrappers;
   RETURN_IF_ERROR(workers.RunTogether({
       [&] { return Process::Merged(subject, workers).moveInto(merged); },
       [&] {
         unmerged = Process::Unmerged(subject.closure, workers);
+        wrappers.emplace(subject, *unmerged);
         return Ok();
       },
       [&] { return CheckReadOnlyBytes(subject, workers, accounted); },
@@ -29,7 +31,7 @@ Error RunChecks(Subject& subject, Workers& workers) {
   }));
 
   const Models models = {subject, Side::Before(subject, *unmerged), Side::After(subject, *merged),
-                         Wrappers(subject, *unmerged)};
+                         *wrappers};
   RETURN_IF_ERROR(CheckDynamic(models, accounted));
   RETURN_IF_ERROR(workers.RunTogether({
       [&] { return CheckSymbols(models, workers); },

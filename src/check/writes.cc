@@ -176,6 +176,16 @@ Expected<Value> Writes::SlotValue(uint64_t slot) const {
   return Evaluate(*write);
 }
 
+void Writes::Prefetch(ArrayRef<const Write*> writes) const {
+  const auto has_symbol = [](const Write* write) {
+    return write->source == Write::kRela || write->source == Write::kPltRela;
+  };
+  llvm::SmallVector<uint32_t, 64> symbols;
+  for (const Write* write : llvm::make_filter_range(writes, has_symbol))
+    symbols.push_back(RelaOf(*write).getSymbol());
+  models_.after.process().PrefetchBindings(kMergedFile, symbols);
+}
+
 Expected<Value> Writes::Evaluate(const Write& write) const {
   if (write.source <= Write::kPltRela) {
     return DescriptorWord(

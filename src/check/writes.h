@@ -38,6 +38,8 @@ class Writes {
 
   // The words of a TLS descriptor are as DescriptorWord makes them.
   Expected<Value> Evaluate(const Write& write) const;
+  // Starts to fetch what Evaluate will read for these.
+  void Prefetch(ArrayRef<const Write*> writes) const;
   // Whether the file's own bytes at the place are part of the result.
   bool ReadsPlace(const Write& write, const Value& value) const {
     return write.source == Write::kAddBias || (write.source == Write::kPltRela && value.lazy);

@@ -46,9 +46,8 @@ void FindLibraryNames(std::string_view text, std::set<std::string>& names) {
   const auto in_name = [](char letter) {
     return llvm::isAlnum(letter) || Contains("_+-.", {&letter, 1});
   };
-  for (size_t from = 0;
-       const void* hit = memmem(text.data() + from, text.size() - from, ".so", 3);) {
-    const size_t dot = static_cast<const char*>(hit) - text.data();
+  size_t from = 0;
+  for (size_t dot = text.find(".so"); dot != std::string_view::npos; dot = text.find(".so", from)) {
     size_t begin = dot;
     while (begin > 0 && dot - begin < kLongest && in_name(text[begin - 1])) --begin;
     from = std::min(text.find_first_not_of(".0123456789", dot + 3), text.size());

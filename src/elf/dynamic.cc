@@ -348,13 +348,21 @@ std::vector<uint64_t> UnpackRelr(ArrayRef<uint64_t> relr) {
 }
 
 // LLVM 14's hash functions take bytes over 127 as negative; the loader's do not.
+//
+// Each byte is one step of `hash * 33 + byte`. Eight steps are taken at once, by joining neighbours
+// within a word: bytes to pairs, and pairs to fours. No sum overflows its part of the word.
 uint32_t GnuHash(std::string_view name) {
+  constexpr uint64_t kEvenBytes = 0x00ff00ff00ff00ff;
+  constexpr uint64_t kEvenPairs = 0x0000ffff0000ffff;
+  constexpr uint32_t kFourSteps = 33 * 33 * 33 * 33;
   const auto* at = reinterpret_cast<const uint8_t*>(name.data());
   const uint8_t* end = at + name.size();
   uint32_t hash = 5381;
-  for (; end - at >= 4; at += 4) {
-    hash = hash * (33U * 33 * 33 * 33) +
-           (at[0] * (33U * 33 * 33) + at[1] * (33U * 33) + at[2] * 33U + at[3]);
+  for (; end - at >= 8; at += 8) {
+    const auto bytes = Load<uint64_t>(at);
+    const uint64_t pairs = (bytes & kEvenBytes) * 33 + (bytes >> 8 & kEvenBytes);
+    const uint64_t fours = (pairs & kEvenPairs) * 33 * 33 + (pairs >> 16 & kEvenPairs);
+    hash = (hash * kFourSteps + static_cast<uint32_t>(fours)) * kFourSteps + (fours >> 32);
   }
   for (; at < end; ++at) hash = hash * 33 + *at;
   return hash;

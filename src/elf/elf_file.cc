@@ -45,6 +45,7 @@ Expected<std::unique_ptr<ElfFile>> ElfFile::Read(std::unique_ptr<MappedFile> map
   auto tables = ReadDynamicTables(*file);
   if (!tables) return About(name, tables.takeError());
   file->dynamic_ = std::move(*tables);
+  file->is_program_ = file->LooksLikeProgram();
   return file;
 }
 
@@ -121,7 +122,7 @@ Error ElfFile::CheckOtherSegments() {
 
 // A library may have an interpreter too, as libcap and Qt do, and pam_cap even lacks a soname.
 // Linkers make DT_DEBUG for programs alone.
-bool ElfFile::is_program() const {
+bool ElfFile::LooksLikeProgram() const {
   return is_fixed() || (dynamic_.flags_1 & DF_1_PIE) != 0 ||
          (!interpreter_.empty() && dynamic_.soname.empty() && Tag(DT_DEBUG));
 }
@@ -159,6 +160,7 @@ Bytes ElfFile::BytesFrom(uint64_t address) const {
 
 uint64_t ElfFile::InitialValue(uint64_t address, uint64_t size) const {
   const Bytes present = BytesFrom(address).take_front(size);
+  if (present.size() == kWord) return Load<uint64_t>(present.data());
   uint64_t value = 0;
   if (!present.empty()) std::memcpy(&value, present.data(), present.size());
   return value;

@@ -98,7 +98,7 @@ class ElfFile {
   std::string_view interpreter() const { return interpreter_; }
 
   bool is_fixed() const { return header_.e_type == ET_EXEC; }
-  bool is_program() const;
+  bool is_program() const { return is_program_; }
 
   // The last header of a type, as the loader takes it; null if there is none or it is empty.
   const Phdr* Find(uint32_t type) const;
@@ -149,6 +149,7 @@ class ElfFile {
   Error ReadHeaders();
   Error CheckLoad(const Phdr& load) const;
   Error CheckOtherSegments();
+  bool LooksLikeProgram() const;
 
   std::unique_ptr<MappedFile> mapping_;
   Ehdr header_{};
@@ -156,6 +157,7 @@ class ElfFile {
   std::vector<Phdr> loads_;
   std::string_view interpreter_;
   DynamicTables dynamic_;
+  bool is_program_ = false;
 };
 
 }  // namespace sold
