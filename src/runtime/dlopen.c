@@ -71,7 +71,8 @@ static void Hold(uint32_t number, int mode) {
 
 static void* OpenMember(uint32_t number, const char* asked_for, int mode) {
   if (!IsInside(number)) return OpenOutside(number, mode);
-  if (!IsLoaded(number)) {
+  const bool was_loaded = IsLoaded(number);
+  if (!was_loaded) {
     void* loaders_copy = MayBeShared(number) ? REAL_DLOPEN(asked_for, mode | kRtldNoLoad) : NULL;
     if (loaders_copy != NULL || (mode & kRtldNoLoad) != 0) {
       ClearError();
@@ -80,7 +81,7 @@ static void* OpenMember(uint32_t number, const char* asked_for, int mode) {
     if (HasSlash(asked_for)) SetHome(number, asked_for);
   }
   if (!LoadAndStart(number, mode)) return NULL;
-  STORE(StateOf(number)->asked_for, true);
+  RememberClosure(number, was_loaded);
   STORE(State()->any_asked_for, true);
   Hold(number, mode);
   ClearError();

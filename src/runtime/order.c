@@ -31,19 +31,21 @@ struct List* BreadthFirst(uint32_t from) {
   return list;
 }
 
+// Puts `fresh` in `*slot`, unless another thread has put a list there first. Returns the one that
+// is.
+static struct List* Install(struct List** slot, struct List* fresh) {
+  struct List* earlier = NULL;
+  if (__atomic_compare_exchange_n(slot, &earlier, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    return fresh;
+  Free(fresh);
+  return earlier;
+}
+
 // A plugin may use an earlier, global one without needing it. Its destructors may do so too, so
 // glibc stops it first. Other threads may be adding as well, and the list is read only at exit.
 void AddProvider(uint32_t user, uint32_t provider) {
   struct List* list = LOAD(StateOf(user)->providers);
-  if (list == NULL) {
-    struct List* fresh = NewList();
-    if (__atomic_compare_exchange_n(&StateOf(user)->providers, &list, fresh, false,
-                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
-      list = fresh;
-    } else {
-      Free(fresh);
-    }
-  }
+  if (list == NULL) list = Install(&StateOf(user)->providers, NewList());
   if (!__atomic_exchange_n(&FlagsOf(list)[provider], true, __ATOMIC_ACQ_REL))
     list->at[__atomic_fetch_add(&list->count, 1, __ATOMIC_ACQ_REL)] = provider;
 }
@@ -60,18 +62,14 @@ enum Edges {
 struct Visit {
   uint32_t library;
   uint32_t done;
-  struct List* closure;          // in place of the needs
+  const struct List* closure;    // in place of the needs
   const struct List* providers;  // after them
 };
 
 static struct Visit BeginVisit(uint32_t library, enum Edges edges) {
-  struct Visit visit = {library, 0, NULL, edges >= kProviders ? StateOf(library)->providers : NULL};
-  if (edges >= kClosures && StateOf(library)->asked_for) {
-    struct List* list = BreadthFirst(library);
-    visit.closure = DependenciesFirst(list);
-    Free(list);
-  }
-  return visit;
+  return (struct Visit){library, 0,
+                        edges >= kClosures ? LOAD(StateOf(library)->sorted_closure) : NULL,
+                        edges >= kProviders ? StateOf(library)->providers : NULL};
 }
 
 static uint32_t NextDependency(struct Visit* visit) {
@@ -101,7 +99,6 @@ static struct List* Sort(const struct List* list, bool from_start, enum Edges ed
     }
     if (next == kSoldNoLibrary) {
       order->at[order->count++] = path[--depth].library;
-      Free(path[depth].closure);
     } else if (waiting[next]) {
       waiting[next] = false;
       path[depth++] = BeginVisit(next, edges);
@@ -111,15 +108,33 @@ static struct List* Sort(const struct List* list, bool from_start, enum Edges ed
   return order;
 }
 
-// What is being opened starts last, even in a cycle. glibc does not follow its needs at all.
-struct List* DependenciesFirst(const struct List* closure) {
-  if (IsMusl()) return Sort(closure, /*from_start=*/true, kNeeds);
-  struct List* rest = NewList();
-  for (uint32_t i = 1; i < closure->count; ++i) rest->at[rest->count++] = closure->at[i];
-  struct List* order = Sort(rest, /*from_start=*/false, kNeeds);
-  order->at[order->count++] = closure->at[0];
-  Free(rest);
+// What is being opened comes last, even in a cycle. glibc follows its needs only if it was loaded
+// already, and that decides where a cycle through it is broken.
+static struct List* SortAsGlibc(const struct List* closure, bool was_loaded, enum Edges edges) {
+  const uint32_t opened = closure->at[0];
+  struct List* followed = NewList();
+  for (uint32_t i = was_loaded ? 0 : 1; i < closure->count; ++i)
+    followed->at[followed->count++] = closure->at[i];
+  struct List* order = Sort(followed, /*from_start=*/false, edges);
+  order->count = 0;
+  for (uint32_t i = 0; i < followed->count; ++i) {
+    if (order->at[i] != opened) order->at[order->count++] = order->at[i];
+  }
+  order->at[order->count++] = opened;
+  Free(followed);
   return order;
+}
+
+struct List* DependenciesFirst(const struct List* closure) {
+  return IsMusl() ? Sort(closure, /*from_start=*/true, kNeeds)
+                  : SortAsGlibc(closure, /*was_loaded=*/false, kNeeds);
+}
+
+void RememberClosure(uint32_t opened, bool was_loaded) {
+  if (IsMusl() || LOAD(StateOf(opened)->sorted_closure) != NULL) return;
+  struct List* closure = BreadthFirst(opened);
+  Install(&StateOf(opened)->sorted_closure, SortAsGlibc(closure, was_loaded, kClosures));
+  Free(closure);
 }
 
 struct List* OrderAtExit(const struct List* loaded) {

@@ -167,6 +167,8 @@ static inline bool Lists(const struct List* list, uint32_t number) {
 struct List* NewList(void);
 struct List* BreadthFirst(uint32_t from);
 struct List* DependenciesFirst(const struct List* closure);
+// The first dlopen of a library sorts its closure, and the order at exit depends on the result.
+void RememberClosure(uint32_t opened, bool was_loaded);
 // The reverse of the order in which libraries stop, once any has been opened.
 struct List* OrderAtExit(const struct List* loaded);
 void AddProvider(uint32_t user, uint32_t provider);

@@ -105,6 +105,7 @@ static void LetGo(void) {
     void* handle = __atomic_exchange_n(&StateOf(i)->loaders_handle, NULL, __ATOMIC_ACQ_REL);
     if (handle != NULL) REAL_DLCLOSE(handle);
     Free(__atomic_exchange_n(&StateOf(i)->providers, NULL, __ATOMIC_ACQ_REL));
+    Free(__atomic_exchange_n(&StateOf(i)->sorted_closure, NULL, __ATOMIC_ACQ_REL));
   }
 }
 

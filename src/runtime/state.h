@@ -37,15 +37,15 @@ struct SoldLinkMap {
 // link map, so it begins like one.
 struct SoldLibraryState {
   struct SoldLinkMap map;
-  void* loaders_handle;    // for a kept library, or a member that is elsewhere
-  struct List* providers;  // the plugins that it is bound to without needing them
-  uint32_t opener;         // 1 + the plugin whose dlopen loaded this library
-  uint32_t opens;          // that have not been closed
-  uint32_t files_before;   // how many files the loader had when this one became global
-  uint32_t load_log;       // entry i of the list of libraries loaded later
-  uint32_t global_log;     // entry i of the list of libraries made global
-  bool asked_for;          // by dlopen
-  bool opened;             // and all its constructors have returned
+  void* loaders_handle;         // for a kept library, or a member that is elsewhere
+  struct List* providers;       // the plugins that it is bound to without needing them
+  struct List* sorted_closure;  // as of its first dlopen; null before that
+  uint32_t opener;              // 1 + the plugin whose dlopen loaded this library
+  uint32_t opens;               // that have not been closed
+  uint32_t files_before;        // how many files the loader had when this one became global
+  uint32_t load_log;            // entry i of the list of libraries loaded later
+  uint32_t global_log;          // entry i of the list of libraries made global
+  bool opened;                  // by dlopen, and all its constructors have returned
   bool global;
   bool binds_deep;
   bool home_is_guess;
