@@ -295,7 +295,9 @@ class SymbolChecker {
     const bool shared = process.definitions().AnyLibrary(
         request.name, [&](LibraryId id) { return !subject_.closure[id].is_member(); });
     if (shared && !request.version.empty()) {
-      if (before_.IsInside(expected) && process.Version(expected.library, expected.index).empty())
+      // Format 1 served only the versions that the closure itself asks for.
+      if (subject_.manifest.format == 1 && before_.IsInside(expected) &&
+          process.Version(expected.library, expected.index).empty())
         return Ok();
     } else if (shared) {
       const Found other = process.Search(

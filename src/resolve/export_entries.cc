@@ -40,18 +40,22 @@ class EntryPlanner {
     llvm::SmallSet<VersionId, 8> taken;
     taken.insert(kPlaceholderVersion);
     bool after_kept_library = false;
+    const Definition* plain = nullptr;
     for (const Definition& definition : definitions_) {
       after_kept_library |= !definition.in_member;
       if (definition.version != kUnversioned) {
-        if (!taken.insert(definition.version).second || !IsExported(definition)) continue;
-        entries_.push_back(AsExport(definition, definitions_));
-        entries_.back().hidden = &definition != default_version;
-      } else if (!definition.hidden) {
-        // This one answers for every version that is left, so no later one was ever found. In the
-        // output it would also take the versions of a kept library that came before it.
-        if (!after_kept_library && IsExported(definition))
-          entries_.push_back(AsExport(definition, definitions_));
-        return;
+        const Definition& winner = plain != nullptr ? *plain : definition;
+        if (!taken.insert(definition.version).second || !IsExported(winner)) continue;
+        entries_.push_back(AsExport(winner, definitions_));
+        entries_.back().version = definition.version;
+        entries_.back().hidden = plain != nullptr || &definition != default_version;
+      } else if (!definition.hidden && plain == nullptr) {
+        // This one answers for every version that is left, so no later one was ever found.
+        if (!IsExported(definition)) return;
+        if (!after_kept_library) return entries_.push_back(AsExport(definition, definitions_));
+        // In the output it would also take the versions of the kept library before it. So it is
+        // listed at each later file's version, which a client of that file asks for.
+        plain = &definition;
       }
     }
   }

@@ -25,3 +25,22 @@ cp in/libkept.so in/libversioned.so out/
 both_ways -e libkept
 as_library top
 printed 'libkept gets: libplain' 'guarded: host'
+
+# An outside file may ask for that version too, though nothing in the closure does.
+outside client -fno-builtin -lversioned <<'C'
+const char* getpagesize(void);
+const char* client(void) { return getpagesize(); }
+C
+library top -lplain -lversioned <<<'int top;'
+program -ltop -ldl <<'C'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(void) {
+  void* handle = dlopen("ext/libclient.so", RTLD_NOW);
+  if (!handle) return puts(dlerror());
+  const char* (*client)(void) = dlsym(handle, "client");
+  printf("libclient gets: %s\n", client());
+}
+C
+both_ways
+printed 'libclient gets: libplain'

@@ -120,11 +120,10 @@ TEST(ExportEntries, AKnownVersionFindsWhatItDid) {
 TEST(ExportEntries, AVersionThatIsDefinedNeedNotBeKnown) {
   for (const Case& one : kCases) {
     for (const VersionId version : {kV1, kV2}) {
-      const Definition* before = Match(one.definitions, {version});
-      if (before == nullptr || before->version != version) continue;
-      if (one.Has(before->symbol, kPrivateMember)) continue;
-      ASSERT_EQ(one.After({}, {version}), before->symbol)
-          << one.text << "for V" << version.index() - 1;
+      const auto has_version = [&](const Definition& other) { return other.version == version; };
+      const SymbolRef before = one.Before({version});
+      if (llvm::none_of(one.definitions, has_version) || one.Has(before, kPrivateMember)) continue;
+      ASSERT_EQ(one.After({}, {version}), before) << one.text << "for V" << version.index() - 1;
     }
   }
 }

@@ -71,6 +71,13 @@ catches 'libunique.so is missing' dropped-stand-in in/main --stub-dir out/stubs 
 catches 'its soname is wrong' swapped-stand-ins in/main --stub-dir out/stubs
 catches 'does not lead to the merged file' misled-stand-in in/libtop.so --stub-dir out/stubs
 
+# libc comes first, but at V, it is libplain that answers.
+library plain -fno-builtin <<<'int getpagesize(void) { return 1; }'
+echo 'V { global: getpagesize; }; W {};' >v.map
+library versioned -fno-builtin -Wl,--version-script=v.map <<<'int getpagesize(void) { return 2; }'
+library both -lc -lplain -lversioned <<<'int both;'
+catches "an outside file's lookup of getpagesize@V is wrong" next-version in/libboth.so --no-member-names
+
 # public_members.cc and identities.cc
 catches 'would know libfirst.so by the wrong names' unnamed-member in/main
 catches 'would tell the loader the wrong names' misspelt-name in/main

@@ -75,6 +75,13 @@ void ExportSecondDefinition(Results& so_far) {
       so_far.bindings->index.Definitions(name)[1].symbol;
 }
 
+void ExportAtNextVersion(Results& so_far) {
+  ExportTable& exports = so_far.bindings->exports;
+  VersionId& version =
+      exports.all[exports.first_of_name[so_far.Name("getpagesize").index()]].version;
+  version = VersionId(version.index() + 1);
+}
+
 void SwapStartOrder(Results& so_far) {
   std::vector<LibraryId> order = so_far.bindings->start_order.libraries();
   std::iter_swap(llvm::find(order, so_far.Id("libfirst.so")),
@@ -218,6 +225,7 @@ const std::map<std::string, Fault>& Faults() {
       {"swapped-unwind-records", {After::kLayout, SwapUnwindRecords}},
       {"another-winner", {After::kResolve, BindToSecondDefinition}},
       {"another-export", {After::kResolve, ExportSecondDefinition}},
+      {"next-version", {After::kResolve, ExportAtNextVersion}},
       {"swapped-order", {After::kResolve, SwapStartOrder}},
       {"dropped-import",
        {After::kResolve,
