@@ -1,5 +1,7 @@
 #include "advice/bundle.h"
 
+#include <set>
+
 #include "advice/advice.h"
 #include "base/path.h"
 #include "closure/plugin_hints.h"
@@ -64,6 +66,42 @@ void WarnOfOpeningByOldName(const Survey& survey, const Placement& placement, Wa
   }
 }
 
+// A fixed-address program's PLT entry is a function's address for all who ask the loader. A library
+// that is merged no longer asks about its own protected functions.
+void WarnOfProtectedFunctions(const Survey& survey, const Placement& placement,
+                              Warnings& warnings) {
+  llvm::StringMap<const Library*> plt_entries;  // with a program that has each
+  for (const Library& program : survey.closure.members()) {
+    if (!program.file->is_fixed()) continue;
+    const ArrayRef<Sym> symbols = program.dynamic().symbols;
+    for (uint32_t i = 0; i < symbols.size(); ++i) {
+      if (symbols[i].st_shndx == SHN_UNDEF && symbols[i].st_value != 0)
+        plt_entries.try_emplace(program.file->SymbolName(i), &program);
+    }
+  }
+  if (plt_entries.empty()) return;
+  for (const Library& library : survey.closure.members()) {
+    const FileId file = placement.file_of[library.id];
+    if (placement.files[file].is_copy) continue;
+    std::set<uint32_t> told;
+    for (const Rela& rela : library.dynamic().rela) {
+      const uint32_t index = rela.getSymbol();
+      if (Visibility(library.dynamic().symbols[index]) != STV_PROTECTED) continue;
+      const Library* program = plt_entries.lookup(library.file->SymbolName(index));
+      if (program == nullptr || placement.file_of[program->id] == file ||
+          !told.insert(index).second)
+        continue;
+      Warn(warnings, Warning::kChangedBinding,
+           Cat(library.name, " will bind ", Demangle(library.file->SymbolName(index)),
+               " differently",
+               Detail("cause", "it is protected, and the fixed-address ", program->name,
+                      " takes its address"),
+               Detail("effect", "the two get different addresses for it"),
+               Detail("hint", "if they compare those, build ", program->name, " with -fPIE")));
+    }
+  }
+}
+
 void NotePluginFolders(const Survey& survey, Notes& notes) {
   for (const std::string& folder : survey.options.add_plugin_dirs) {
     if (survey.tree.Within(folder)) continue;
@@ -86,6 +124,7 @@ Error AdviseOnBundle(const Survey& survey, const Placement& placement, Warnings&
   WarnOfSelection(survey.options, survey.closure, warnings);
   WarnOfNamesakes(survey, warnings);
   WarnOfOpeningByOldName(survey, placement, warnings);
+  WarnOfProtectedFunctions(survey, placement, warnings);
   NotePluginFolders(survey, notes);
   SuggestPlugins(survey.options, survey.closure, warnings, notes);
   return Ok();

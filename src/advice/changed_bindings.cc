@@ -1,5 +1,7 @@
-// Lookups that may end elsewhere after the merge. The members' own are kept exactly; these are the
-// kept libraries' and the host's.
+// Lookups that may end elsewhere after the merge. The members' own are kept exactly, as far as
+// they do not depend on the host.
+#include <llvm/ADT/DenseSet.h>
+
 #include <map>
 
 #include "advice/topics.h"
@@ -125,6 +127,31 @@ void WarnOfRootAgainstLibc(const Findings& findings, Warnings& warnings) {
            Detail("hint", "export them, and do without --bind-functions")));
 }
 
+// Under dlopen, a plugin's own definitions come before the root's. If nothing had used a unique
+// symbol by then, the plugin's instance became the one. Now a member's is, from the start.
+void WarnOfUniqueSymbolsSettledEarly(const Findings& findings, Warnings& warnings) {
+  const Closure& closure = findings.closure;
+  const SymbolIndex& index = findings.bindings.index;
+  if (closure.plugins.empty()) return;
+  llvm::DenseSet<NameId> settled;
+  // The references are in the order in which their libraries start.
+  for (const Reference& reference : findings.bindings.references.all) {
+    if (reference.rule != Rule::kUnique || !settled.insert(index.NameOf(reference.symbol)).second)
+      continue;
+    const Library& user = closure[reference.symbol.library];
+    const Library& owner = closure[reference.winner.library];
+    if (user.loaded_at_start() || !owner.loaded_at_start() || !owner.is_member()) continue;
+    const ArrayRef<Definition> rivals = index.Definitions(index.NameOf(reference.symbol));
+    if (rivals.back().in_global_scope) continue;
+    Warn(warnings, Warning::kChangedBinding,
+         Cat(user.name, " will bind ", index.Describe(reference.symbol), " differently if ",
+             closure.root().name, " is opened with dlopen",
+             Detail("before", closure[rivals.back().symbol.library].name),
+             Detail("after", owner.name),
+             Detail("hint", "if the two definitions are not alike, rename one of them")));
+  }
+}
+
 }  // namespace
 
 void WarnOfChangedBindings(const Findings& findings, Warnings& warnings) {
@@ -132,6 +159,7 @@ void WarnOfChangedBindings(const Findings& findings, Warnings& warnings) {
   if (!findings.model.has_host) return;
   WarnOfExportsThatMoveAhead(findings, warnings);
   WarnOfRootAgainstLibc(findings, warnings);
+  WarnOfUniqueSymbolsSettledEarly(findings, warnings);
 }
 
 }  // namespace sold

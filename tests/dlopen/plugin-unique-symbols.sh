@@ -16,3 +16,17 @@ C
 caller
 both_ways --add-plugin libplug1.so --add-plugin libplug2.so
 printed 'first: 202'
+
+# A member's instance is the one from the start, even if nothing uses it. Where the root is opened
+# with dlopen, it used to be the plugin's.
+with_instance() {
+  libraryxx top -std=c++17 -ldl <<C++
+#include <dlfcn.h>
+inline int counter __attribute__((used)) = 300;
+extern "C" int top() { return !dlopen("libplug1.so", RTLD_NOW) + $1; }
+C++
+}
+with_instance 0
+warns 'libplug1.so will bind counter differently' in/libtop.so -o out/libtop.so --add-plugin libplug1.so
+with_instance counter
+merge in/libtop.so -o out/libtop.so --add-plugin libplug1.so --fatal-warnings
