@@ -82,8 +82,7 @@ Expected<std::string> RunDryRun(const Options& given, Session& session) {
   ASSIGN_OR_RETURN(const Carrier carrier, Carrier::Plan(options, closure, session));
   Workers workers(options.threads);
   ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
-  const DebugSources debug_sources = FindDebugSources(closure, options, session.warnings);
-  for (const std::string& path : debug_sources.SeparateFiles()) session.inputs.AddDebugFile(path);
+  const DebugSources debug_sources = LoadDebugSources(options, closure, session);
   ASSIGN_OR_RETURN(const Layout layout,
                    LayOutFront(options, closure, model, debug_sources, workers));
   ASSIGN_OR_RETURN(const std::vector<std::string> export_list, ReadExportList(options.export_list));

@@ -23,8 +23,7 @@ Expected<Intent> Link(const Options& options, const Closure& closure, const Outp
                       const OutputFile* debug_file, Workers& workers, Session& session) {
   session.BeginPhase("layout");
   ASSIGN_OR_RETURN(const Model model, DecideModel(closure, options));
-  const DebugSources debug_sources = FindDebugSources(closure, options, session.warnings);
-  for (const std::string& path : debug_sources.SeparateFiles()) session.inputs.AddDebugFile(path);
+  const DebugSources debug_sources = LoadDebugSources(options, closure, session);
   ASSIGN_OR_RETURN(const Layout layout,
                    LayOutFront(options, closure, model, debug_sources, workers));
   Workers::Task copying = workers.Start(1, [&](size_t) {
@@ -125,6 +124,12 @@ Expected<Closure> LoadClosure(const Options& options, const Surroundings& surrou
                                                   SeeingWithin(surroundings)));
   RecordSelection(options, closure, session);
   return closure;
+}
+
+DebugSources LoadDebugSources(const Options& options, const Closure& closure, Session& session) {
+  DebugSources sources = FindDebugSources(closure, options, session.warnings);
+  for (const std::string& path : sources.SeparateFiles()) session.inputs.AddDebugFile(path);
+  return sources;
 }
 
 Expected<Layout> LayOutFront(const Options& options, const Closure& closure, const Model& model,
