@@ -19,6 +19,7 @@ Error Advise(const Findings& findings, Warnings& warnings, Notes& notes) {
   WarnOfStandIns(findings, warnings);
   WarnOfPlugins(findings, warnings);
   WarnOfGpuCode(findings, warnings, notes);
+  NoteDefinitionsBehindLibc(findings, notes);
   NoteCodeThatPerfMisplaces(findings, notes);
   NoteKeptLibrariesLeftBehind(findings, notes);
   // A bundle's roots stay where they were, and its plugins are looked for once.

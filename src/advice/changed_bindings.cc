@@ -162,4 +162,34 @@ void WarnOfChangedBindings(const Findings& findings, Warnings& warnings) {
   WarnOfUniqueSymbolsSettledEarly(findings, warnings);
 }
 
+// A host has the C library ahead of the members, so the output must not export what that hides. But
+// dlsym on the root's handle searched the root's own closure, where libc mostly comes last.
+void NoteDefinitionsBehindLibc(const Findings& findings, Notes& notes) {
+  if (!findings.model.has_host) return;
+  const Closure& closure = findings.closure;
+  const Bindings& bindings = findings.bindings;
+  std::vector<std::string> symbols;
+  std::vector<std::string> members;
+  for (const NameId name : bindings.index.names()) {
+    if (bindings.index.Definitions(name).size() < 2) continue;
+    const ArrayRef<Definition> definitions = bindings.index.GlobalDefinitions(name);
+    const SymbolRef winner = Winner(definitions, kDlsymQuery);
+    if (!winner || !closure[winner.library].is_libc()) continue;
+    const Definition* earlier = llvm::find_if(definitions, [&](const Definition& one) {
+      return one.in_member && !one.hidden && one.symbol.library < winner.library &&
+             bindings.export_rule.Covers(closure[one.symbol.library], bindings.index.Name(name));
+    });
+    if (earlier == definitions.end()) continue;
+    symbols.push_back(Demangle(bindings.index.Name(name)));
+    AppendOnce(members, closure[earlier->symbol.library].name);
+  }
+  if (symbols.empty()) return;
+  notes.push_back(Cat(JoinSome(members, 3),
+                      " and the C library define the same symbols; dlsym on the output's handle "
+                      "now finds the C library's",
+                      Detail("symbols", JoinSome(symbols, 5)),
+                      Detail("hint", "if a host needs the others that way, keep ", members.front(),
+                             " outside with -e")));
+}
+
 }  // namespace sold

@@ -24,6 +24,7 @@ void WarnOfStaticTls(const Findings& findings, Warnings& warnings);
 void WarnOfStandIns(const Findings& findings, Warnings& warnings);
 void WarnOfPlugins(const Findings& findings, Warnings& warnings);
 void WarnOfGpuCode(const Findings& findings, Warnings& warnings, Notes& notes);
+void NoteDefinitionsBehindLibc(const Findings& findings, Notes& notes);
 void NoteCodeThatPerfMisplaces(const Findings& findings, Notes& notes);
 void NoteKeptLibrariesLeftBehind(const Findings& findings, Notes& notes);
 void NoteRootThatLooksBesideItself(const Findings& findings, Notes& notes);
