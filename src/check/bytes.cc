@@ -33,7 +33,7 @@ Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
 
 Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& accounted) {
   // One GPU library may be most of the file, so the threads take equal shares and not members.
-  constexpr uint64_t kShare = 16 << 20;
+  constexpr uint64_t kShare = 4 << 20;
   std::vector<std::pair<uint64_t, Bytes>> shares;
   for (const Library& member : subject.closure.members()) {
     const ElfFile& file = *member.file;
@@ -55,7 +55,7 @@ Error CheckReadOnlyBytes(const Subject& subject, Workers& workers, Accounted& ac
 }
 
 // This goes by file offsets, since a segment's first and last page bring their neighbours along.
-Error CheckPadding(const Subject& subject, const Accounted& accounted) {
+Error CheckPadding(const Subject& subject, const Accounted& accounted, Workers& workers) {
   const ElfFile& merged = *subject.merged;
   std::vector<Range> known = {
       Range::Sized(merged.header().e_shoff, merged.header().e_shnum * sizeof(Shdr))};
@@ -73,9 +73,11 @@ Error CheckPadding(const Subject& subject, const Accounted& accounted) {
                         .Within({loaded_end, UINT64_MAX}));
   }
   llvm::sort(known);
-  for (const Range gap : Subtract({0, merged.bytes().size()}, known)) {
+  const std::vector<Range> gaps = Subtract({0, merged.bytes().size()}, known);
+  return workers.ForEach(gaps.size(), [&](size_t i) -> Error {
+    const Range gap = gaps[i];
     const Bytes bytes = merged.bytes().slice(gap.begin, gap.size());
-    if (AllZero(bytes)) continue;
+    if (AllZero(bytes)) return Ok();
     const uint64_t offset = gap.begin + TextOf(bytes).find_first_not_of('\0');
     std::string where = "file offset " + Hex(offset);
     for (const Phdr& load : merged.loads()) {
@@ -84,8 +86,7 @@ Error CheckPadding(const Subject& subject, const Accounted& accounted) {
     }
     return Differs(Cat("the padding or dead table at ", where, " is not empty"), "0x0",
                    Hex(merged.bytes()[offset]));
-  }
-  return Ok();
+  });
 }
 
 }  // namespace sold::check

@@ -42,7 +42,7 @@ Error CheckPlugins(const Models& models);
 Error CheckDwarf(const Subject& subject, const Options& options, const Intent& intent,
                  Workers& workers);
 // That all the rest of the file is zeros.
-Error CheckPadding(const Subject& subject, const Accounted& accounted);
+Error CheckPadding(const Subject& subject, const Accounted& accounted, Workers& workers);
 
 // The bytes that the merged file has at `address` must be `expected`. Where they are not,
 // `excused` may say how many bytes, from that address on, do not count.

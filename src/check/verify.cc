@@ -33,15 +33,21 @@ Error RunChecks(Subject& subject, Workers& workers) {
   const Models models = {subject, Side::Before(subject, *unmerged), Side::After(subject, *merged),
                          *wrappers};
   RETURN_IF_ERROR(CheckDynamic(models, accounted));
+  // One member may have most of the data, so that begins first. The tables' errors go before its
+  // own, since a fault in a table also shows in the words that depend on it.
+  Workers::Task data =
+      workers.Start(1, [&](size_t) { return CheckData(models, workers, accounted); });
   RETURN_IF_ERROR(workers.RunTogether({
       [&] { return CheckSymbols(models, workers); },
       [&] { return CheckRuntimeTables(models, workers, accounted); },
-      [&] { return CheckData(models, workers, accounted); },
+  }));
+  RETURN_IF_ERROR(data.Wait());
+  return workers.RunTogether({
       [&] { return CheckPublicMembers(models); },
       [&] { return CheckIdentities(models); },
       [&] { return CheckPlugins(models); },
-  }));
-  return CheckPadding(subject, accounted);
+      [&] { return CheckPadding(subject, accounted, workers); },
+  });
 }
 
 }  // namespace
