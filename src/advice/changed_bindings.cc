@@ -127,8 +127,8 @@ void WarnOfRootAgainstLibc(const Findings& findings, Warnings& warnings) {
            Detail("hint", "export them, and do without --bind-functions")));
 }
 
-// Under dlopen, a plugin's own definitions come before the root's. If nothing had used a unique
-// symbol by then, the plugin's instance became the one. Now a member's is, from the start.
+// Say libtop and libplug both define the unique symbol `counter`, and only libplug uses it. If a
+// host opened libtop with dlopen, libplug found its own instance first. Merged, it gets libtop's.
 void WarnOfUniqueSymbolsSettledEarly(const Findings& findings, Warnings& warnings) {
   const Closure& closure = findings.closure;
   const SymbolIndex& index = findings.bindings.index;

@@ -33,8 +33,8 @@ Error RunChecks(Subject& subject, Workers& workers) {
   const Models models = {subject, Side::Before(subject, *unmerged), Side::After(subject, *merged),
                          *wrappers};
   RETURN_IF_ERROR(CheckDynamic(models, accounted));
-  // One member may have most of the data, so that begins first. The tables' errors go before its
-  // own, since a fault in a table also shows in the words that depend on it.
+  // CheckData starts first, since one large member can keep a thread busy for long. Its error is
+  // taken after those of the tables: a wrong export also gives wrong words, and is their cause.
   Workers::Task data =
       workers.Start(1, [&](size_t) { return CheckData(models, workers, accounted); });
   RETURN_IF_ERROR(workers.RunTogether({

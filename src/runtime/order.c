@@ -31,8 +31,8 @@ struct List* BreadthFirst(uint32_t from) {
   return list;
 }
 
-// Puts `fresh` in `*slot`, unless another thread has put a list there first. Returns the one that
-// is.
+// Stores `fresh` in the empty `*slot`, and returns it. If another thread has filled the slot first,
+// frees `fresh` and returns that thread's list.
 static struct List* Install(struct List** slot, struct List* fresh) {
   struct List* earlier = NULL;
   if (__atomic_compare_exchange_n(slot, &earlier, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
