@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(sold VERSION 0.1.0 LANGUAGES C CXX
+project(sold VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Merges an ELF library or program with the libraries that it needs")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" sold_is_top_level)
@@ -25,6 +25,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 include(cmake/Dependencies.cmake)
 include(cmake/Runtime.cmake)
 include(cmake/SoldMerge.cmake)
+include(cmake/Version.cmake)
 
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections)
 # Dropping what LLVM's components do not need makes sold start several times faster.

@@ -1,10 +1,12 @@
-# Finds LLVM, glog, gflags, zlib, zstd and libzip, and defines sold_dependencies.
+# Finds LLVM, glog, gflags, zlib, libdeflate, zstd and libzip, and defines sold_dependencies.
 
 find_package(Threads REQUIRED)
 find_package(gflags REQUIRED)
 find_package(glog REQUIRED)
 find_package(ZLIB REQUIRED)
-# Not every system has a CMake package that works for these two.
+# Not every system has a CMake package that works for these.
+find_path(SOLD_DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
+find_library(SOLD_DEFLATE_LIBRARY deflate REQUIRED)
 find_path(SOLD_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_library(SOLD_ZSTD_LIBRARY zstd REQUIRED)
 find_path(SOLD_ZIP_INCLUDE_DIR zip.h REQUIRED)
@@ -32,6 +34,6 @@ llvm_map_components_to_libnames(sold_llvm_libraries ${SOLD_LLVM_COMPONENTS} debu
 
 add_library(sold_dependencies INTERFACE)
 target_include_directories(sold_dependencies SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${SOLD_ZSTD_INCLUDE_DIR}
-                           ${SOLD_ZIP_INCLUDE_DIR})
+                           ${SOLD_DEFLATE_INCLUDE_DIR} ${SOLD_ZIP_INCLUDE_DIR})
 target_link_libraries(sold_dependencies INTERFACE ${sold_llvm_libraries} glog::glog ZLIB::ZLIB
-                      ${SOLD_ZSTD_LIBRARY} ${SOLD_ZIP_LIBRARY} Threads::Threads)
+                      ${SOLD_DEFLATE_LIBRARY} ${SOLD_ZSTD_LIBRARY} ${SOLD_ZIP_LIBRARY} Threads::Threads)

@@ -8,14 +8,14 @@ find_program(SOLD_LLD NAMES ld.lld ld.lld-${LLVM_VERSION_MAJOR} REQUIRED)
 # FOLDER has the PARTS and image.ld; the HOT_PARTS among them are compiled for speed. A target's own
 # code is in arch/<target>/MACHINE_HEADER.
 function(sold_embed_image name)
-  cmake_parse_arguments(arg "" "FOLDER;MACHINE_HEADER;ENTRY;FUNCTION;HEADER" "PARTS;HOT_PARTS;LINK_FLAGS" ${ARGN})
+  cmake_parse_arguments(arg "" "FOLDER;MACHINE_HEADER;ENTRY;FUNCTION;HEADER" "PARTS;HOT_PARTS;FLAGS;LINK_FLAGS" ${ARGN})
   set(source ${PROJECT_SOURCE_DIR}/src)
   set(folder ${source}/${arg_FOLDER})
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_images.cc)
   file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
   set(flags -std=gnu11 -Os -Wall -Wextra -ffreestanding -fno-builtin -fpie -fvisibility=hidden
             -fno-stack-protector -fno-jump-tables -fasynchronous-unwind-tables -mgeneral-regs-only
-            -fno-strict-aliasing -I${source})
+            -fno-strict-aliasing -I${source} ${arg_FLAGS})
   if(SOLD_WERROR)
     list(APPEND flags -Werror)
   endif()

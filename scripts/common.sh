@@ -5,11 +5,11 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # the scripts use these
 build_packages=(g++ make cmake clang lld llvm-dev libgoogle-glog-dev libgflags-dev zlib1g-dev libzstd-dev
-  libzip-dev)
+  libdeflate-dev libzip-dev)
 # A test whose tool is absent reports itself as skipped.
 test_packages=(libgtest-dev libclang-rt-dev python3 binutils llvm mold patchelf elfutils ninja-build
   gdb valgrind linux-perf dwz git file dpkg-dev musl-tools gfortran libgc-dev libltdl-dev
-  attr unzip curl openssl sqlite3 xz-utils zstd poppler-utils duktape-dev)
+  attr unzip curl openssl sqlite3 xz-utils zstd poppler-utils duktape-dev python3-pip rpm)
 if [[ $(uname -m) == x86_64 ]]; then test_packages+=(g++-aarch64-linux-gnu qemu-user); fi
 
 # install_packages NAME...: installs those that are missing, as root or through sudo.

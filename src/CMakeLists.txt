@@ -5,18 +5,21 @@ list(FILTER cli_sources EXCLUDE REGEX "_main\\.cc$")
 
 # What every start runs comes first, so that it takes few pages. Only the loops that relocate a whole
 # program, copy a library's data, or go through every library or symbol are worth more code.
-sold_embed_image(runtime FOLDER runtime/merged MACHINE_HEADER runtime.h ENTRY sold_entry
-                 FUNCTION sold::RuntimeImage HEADER runtime/merged/image.h LINK_FLAGS --eh-frame-hdr
-                 PARTS prepare start constructors libc dynamic names host_copies system memory order loaded_files
-                       homes disk_files search which errors ask_loader symbols kept lookup plugins plugin_writes
-                       dlopen dlsym dladdr dlinfo backtrace segments
+set(runtime FOLDER runtime/merged MACHINE_HEADER runtime.h ENTRY sold_entry HEADER runtime/merged/image.h
+            LINK_FLAGS --eh-frame-hdr)
+set(runtime_parts prepare start constructors libc dynamic names host_copies system memory order loaded_files
+                  homes disk_files search which errors ask_loader symbols kept lookup plugins plugin_writes)
+sold_embed_image(runtime ${runtime} FUNCTION sold::RuntimeImage
+                 PARTS ${runtime_parts} dlopen dlsym dladdr dlinfo backtrace segments
                  HOT_PARTS prepare dynamic lookup dladdr segments)
+sold_embed_image(small_runtime ${runtime} --gc-sections FUNCTION sold::SmallRuntimeImage
+                 PARTS ${runtime_parts} FLAGS -Oz -DSOLD_SMALL_RUNTIME -ffunction-sections -fdata-sections)
 sold_embed_image(launcher FOLDER runtime/standalone MACHINE_HEADER launcher.h ENTRY launcher_entry
                  FUNCTION sold::LauncherImage HEADER runtime/merged/image.h
                  PARTS map start serve HOT_PARTS map)
 
 add_library(sold_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc
-            ${CMAKE_CURRENT_BINARY_DIR}/launcher_images.cc)
+            ${CMAKE_CURRENT_BINARY_DIR}/small_runtime_images.cc ${CMAKE_CURRENT_BINARY_DIR}/launcher_images.cc)
 target_include_directories(sold_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sold_core PUBLIC sold_dependencies)
 target_precompile_headers(sold_core PRIVATE <algorithm> <deque> <functional> <map> <memory> <optional>
@@ -33,7 +36,8 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_library(sold_cli STATIC ${cli_sources})
-target_compile_definitions(sold_cli PRIVATE SOLD_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/version.cc PROPERTIES COMPILE_DEFINITIONS SOLD_VERSION="${sold_version}"
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(sold_cli PUBLIC sold_core gflags)
 
 foreach(program sold renamer)

@@ -48,8 +48,8 @@ endfunction()
 add_cases(FOLDERS loader dlopen gpu debug bundle standalone target verifier workflow files systems toolchains programs
                   stacks package fuzz compatibility)
 add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
-add_cases(CASES debug/every-format debug/discarded-code bundle/shared-state bundle/wheel VARIANT aarch64
-          SETTINGS TARGET=aarch64 LABELS variant)
+add_cases(CASES debug/every-format debug/discarded-code bundle/shared-state bundle/wheel bundle/repointed
+                bundle/wheel-unwinding VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(CASES standalone/starts standalone/c-library standalone/verifier VARIANT aarch64
           SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(FOLDERS loader dlopen VARIANT standalone SETTINGS STANDALONE=1 LABELS variant)
@@ -68,7 +68,7 @@ foreach(loader 2.17 2.28 newest musl)
   endif()
   list(TRANSFORM programs PREPEND programs/)
   add_cases(FOLDERS loader dlopen CASES ${programs} random/closures bundle/shared-state bundle/bindings
-            VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
+            bundle/repointed bundle/wheel-unwinding VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
 endforeach()
 foreach(loader 2.28 newest musl)
   add_cases(CASES standalone/starts standalone/c-library standalone/names standalone/drivers
@@ -88,4 +88,5 @@ set_property(TEST fuzz/replay random/flag-pairs random/closures random/closures/
 # Under the sanitizers, each of these would take as long as dozens of others.
 set_property(TEST verifier/finds-damage bundle/wheel bundle/wheel-tags debug/real-build
              verifier/wrong-linkers bundle/verifier standalone/verifier debug/in-gdb random/closures
-             random/flag-pairs target/random-roots workflow/too-many-versions APPEND PROPERTY LABELS slow)
+             random/flag-pairs target/random-roots workflow/too-many-versions bundle/zlib-policy
+             bundle/wheel-outside bundle/repointed bundle/wheel-entries APPEND PROPERTY LABELS slow)

@@ -88,6 +88,8 @@ struct Options {
   std::vector<std::string> runs_on;
   std::vector<std::string> assume_present;
   bool copy_links = false;
+
+  std::string licenses;  // a folder for the licence texts of all that the output carries
 };
 
 struct Result {

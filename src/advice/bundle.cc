@@ -168,7 +168,7 @@ void WarnOfProtectedFunctions(const Graph& graph, const Placement& placement, Wa
   if (plt_entries.empty()) return;
   for (const Library& library : graph.closure.members()) {
     const FileId file = placement.file_of[library.id];
-    if (placement.files[file].is_copy) continue;
+    if (!placement.files[file].is_merged()) continue;
     std::set<uint32_t> told;
     for (const Rela& rela : library.dynamic().rela) {
       const uint32_t index = rela.getSymbol();
@@ -220,7 +220,12 @@ Error AdviseOnBundle(const Graph& graph, const BundlePlan& plan, Workers& worker
     return Ok();
   }
   RETURN_IF_ERROR(CheckNoUndefinedUnderTops(graph));
-  WarnOfSelection(graph.settings, graph.closure, warnings);
+  // A folder of the tree is excluded so that its files are only copied, needed or not.
+  Settings flags = graph.settings;
+  llvm::erase_if(flags.selection.exclude_dirs, [&](const std::string& folder) {
+    return IsFolder(folder) && graph.tree.Within(folder);
+  });
+  WarnOfSelection(flags, graph.closure, warnings);
   RETURN_IF_ERROR(WarnOfGuesses(graph, workers, warnings));
   WarnOfShadowedLibraries(graph, plan, warnings);
   WarnOfNamesakes(graph, warnings);

@@ -9,6 +9,9 @@ namespace sold {
 Error AdviseOnBundle(const Graph& graph, const BundlePlan& plan, Workers& workers,
                      Warnings& warnings, Notes& notes);
 
+// What a wheel carries that something else may still look for outside, and what it has dropped.
+Error AdviseOnWheel(const Graph& graph, Workers& workers, Notes& notes);
+
 // What would break once the bundle has moved, or is on another machine.
 Error AdviseOnMoving(const Graph& graph, const Placement& placement, bool is_wheel,
                      Workers& workers, Warnings& warnings, Notes& notes);

@@ -145,7 +145,7 @@ Error WarnOfStaleDebugFiles(const Graph& graph, const Placement& placement, Warn
   std::set<std::string> ids;
   std::set<std::string> names;
   for (const BundleFile& file : placement.files) {
-    if (file.is_copy) continue;
+    if (!file.is_merged()) continue;
     for (const LibraryId id : file.members) {
       const ElfFile& member = *graph.closure[id].file;
       ids.insert(BuildId(member));
@@ -180,7 +180,8 @@ Error AdviseOnMoving(const Graph& graph, const Placement& placement, bool is_whe
   WarnOfLibrariesLeftBehind(graph, warnings);
   RETURN_IF_ERROR(WarnOfStaleDebugFiles(graph, placement, warnings));
   // A wheel's files were never in the folder that it is unpacked to.
-  return is_wheel ? Ok() : WarnOfOldFolder(graph, workers, warnings, notes);
+  return is_wheel ? AdviseOnWheel(graph, workers, notes)
+                  : WarnOfOldFolder(graph, workers, warnings, notes);
 }
 
 }  // namespace sold

@@ -1,38 +1,56 @@
 #include "base/compression.h"
 
+#include <libdeflate.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <zlib.h>
 #include <zstd.h>
 
 namespace sold {
 namespace {
 
-constexpr uint64_t kShard = 1 << 20;
+constexpr uint64_t kShard = 2 << 20;
 constexpr uint64_t kShardsInMemory = 32;
 
-// Each shard ends with a whole byte, so that one after another they are a stream. It may refer back
-// into the bytes before it, as it would in any stream.
-Expected<Buffer> DeflateShard(Bytes all, uint64_t number, int level) {
-  constexpr size_t kWindow = 1 << 15;
-  const Bytes before = all.take_front(number * kShard).take_back(kWindow);
-  const Bytes shard = all.drop_front(number * kShard).take_front(kShard);
-  const bool is_last = shard.end() == all.end();
+// libdeflate writes only whole streams, whose last block is marked as such by its first bit and
+// may end within a byte. For another stream to follow, that bit is cleared, and an empty stored
+// block is added, which ends with a whole byte. Only decoding tells where the blocks are.
+Error LeaveOpen(Buffer& stream) {
   constexpr int kWithoutHeader = -15;
-  constexpr int kDefaultMemory = 8;
-  constexpr size_t kRoomToFlush = 16;
-  z_stream stream{};
-  if (deflateInit2(&stream, level, Z_DEFLATED, kWithoutHeader, kDefaultMemory,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
-    return Fail("out of memory");
-  if (!before.empty()) deflateSetDictionary(&stream, before.data(), before.size());
-  Buffer out(deflateBound(&stream, shard.size()) + kRoomToFlush);
-  stream.next_in = const_cast<uint8_t*>(shard.data());
-  stream.avail_in = shard.size();
-  stream.next_out = out.data();
-  stream.avail_out = out.size();
-  const int status = deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
-  out.resize(stream.total_out);
-  deflateEnd(&stream);
-  if (status != (is_last ? Z_STREAM_END : Z_OK)) return Fail("zlib cannot compress it");
+  constexpr int kUnusedBits = 7;  // these three are parts of z_stream::data_type
+  constexpr int kInLastBlock = 64;
+  constexpr int kAtEndOfBlock = 128;
+  z_stream decoder{};
+  if (inflateInit2(&decoder, kWithoutHeader) != Z_OK) return Fail("out of memory");
+  const auto finish = llvm::make_scope_exit([&] { inflateEnd(&decoder); });
+  decoder.next_in = stream.data();
+  decoder.avail_in = stream.size();
+  Buffer unwanted(1 << 16);
+  uint64_t begin = 0;  // of the latest block, in bits
+  uint64_t end = 0;
+  while ((decoder.data_type & (kInLastBlock | kAtEndOfBlock)) != (kInLastBlock | kAtEndOfBlock)) {
+    decoder.next_out = unwanted.data();
+    decoder.avail_out = unwanted.size();
+    if (inflate(&decoder, Z_BLOCK) != Z_OK) return Fail("zlib cannot read what libdeflate wrote");
+    if ((decoder.data_type & kAtEndOfBlock) != 0)
+      begin = std::exchange(end, 8 * decoder.total_in - (decoder.data_type & kUnusedBits));
+  }
+  stream[begin / 8] &= ~(1 << (begin % 8));
+  if (end % 8 != 0) stream[end / 8] &= (1 << (end % 8)) - 1;
+  // A stored block has three bits of zeros, padding, its size, and the complement of that.
+  stream.resize(AlignUp(end + 3, 8) / 8);
+  AppendBytes(stream, {0, 0, 0xff, 0xff});
+  return Ok();
+}
+
+Expected<Buffer> DeflateShard(Bytes all, uint64_t number, int level) {
+  const Bytes shard = all.drop_front(number * kShard).take_front(kShard);
+  libdeflate_compressor* compressor = libdeflate_alloc_compressor(level);
+  if (compressor == nullptr) return Fail("out of memory");
+  Buffer out(libdeflate_deflate_compress_bound(compressor, shard.size()));
+  out.resize(
+      libdeflate_deflate_compress(compressor, shard.data(), shard.size(), out.data(), out.size()));
+  libdeflate_free_compressor(compressor);
+  if (shard.end() != all.end()) RETURN_IF_ERROR(LeaveOpen(out));
   return out;
 }
 

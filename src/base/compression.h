@@ -12,7 +12,7 @@ enum class Compression { kZlib, kZstd };
 Expected<uint64_t> Decompress(Compression method, Bytes bytes, MutableBytes out);
 
 // Passes on a deflate stream without a header, in pieces. The number of threads does not show in
-// it.
+// it. `level` is libdeflate's, from 1 to 12.
 Error Deflate(Bytes bytes, int level, Workers& workers, llvm::function_ref<Error(Bytes)> take);
 
 }  // namespace sold

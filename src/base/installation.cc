@@ -141,8 +141,13 @@ Error Install(const Installation& installation) {
     if (file->to_device()) RETURN_IF_ERROR(file->Stream());
   }
   Transaction transaction;
-  if (!installation.stand_in_folder.empty())
-    RETURN_IF_ERROR(transaction.MakeFolder(installation.stand_in_folder));
+  for (const std::string& folder : installation.folders)
+    RETURN_IF_ERROR(transaction.MakeFolder(folder));
+  for (const auto& [path, text] : installation.texts) {
+    RETURN_IF_ERROR(transaction.MakeFolder(FolderOf(path)));
+    ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> file, StageFile(path, BytesOf(text), 0644));
+    RETURN_IF_ERROR(file->CloseAs(transaction.Stage(path)));
+  }
   for (const StandIn& stand_in : installation.stand_ins) {
     RETURN_IF_ERROR(transaction.MakeFolder(FolderOf(stand_in.path)));
     RETURN_IF_ERROR(CreateStandIn(stand_in, transaction.Stage(stand_in.path)));

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <csignal>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,8 +37,9 @@ struct Move {
 };
 
 struct Installation {
-  std::string stand_in_folder;  // is created, unless this is empty
+  std::vector<std::string> folders;  // are created, even if nothing goes into them
   std::vector<StandIn> stand_ins;
+  std::map<std::string, std::string> texts;        // by path; their folders are created too
   std::vector<std::unique_ptr<OutputFile>> files;  // in the order in which they should appear
   std::vector<Move> moves;                         // of further files
   Move folder;  // comes last, and replaces nothing but an empty folder

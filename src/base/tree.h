@@ -30,9 +30,14 @@ struct TreeEntry {
 // A part of the tree that is installed as one, so that relative paths hold within it. A plain
 // folder is a single scheme. pip spreads a wheel over several.
 struct Scheme {
-  std::string path;  // of a folder or a file
-  // The folder that is to get the libraries which its files share. Empty if it can have none.
-  std::string libraries;
+  std::string path;
+  std::string libraries;  // the folder that is to get those which its files share
+};
+
+// Another place that a folder may be in, once the tree is installed. It may lie outside the tree.
+struct OtherPlace {
+  std::string folder;
+  std::string place;
 };
 
 struct Tree {
@@ -41,6 +46,7 @@ struct Tree {
   Owner owner;
   std::vector<TreeEntry> entries;  // sorted, so that each folder comes before its contents
   std::vector<Scheme> schemes;     // the first is the whole, less the others
+  std::vector<OtherPlace> other_places;
 
   // It has no schemes yet. With `copy_links`, a link that leads out is listed as what it leads to,
   // or as a relative link if that is in the list already.

@@ -12,6 +12,7 @@
 #include "base/text_file.h"
 #include "cli/command_line.h"
 #include "cli/terminal.h"
+#include "cli/version.h"
 #include "report/inspect.h"
 
 namespace sold {
@@ -68,7 +69,7 @@ Error Execute(Program program, CommandLine line, Terminal& terminal,
   Options& options = line.options;
   if (line.command == CommandLine::kHelp)
     return Print(program == Program::kSold ? SoldHelp() : RenamerHelp());
-  if (line.command == CommandLine::kVersion) return Print(Cat("sold ", SOLD_VERSION, "\n"));
+  if (line.command == CommandLine::kVersion) return Print(Cat("sold ", Version(), "\n"));
   if (program == Program::kRenamer) {
     if (options.rename_mapping_file.empty()) return Fail("no --rename-mapping-file");
     options.exclude_so = {""};  // every name starts so

@@ -39,6 +39,7 @@ class Bundler {
 
   Expected<Outcome> Run() {
     ASSIGN_OR_RETURN(input_, packager_.OpenInput(settings_.copies_links));
+    if (input_.wheel) FindExcludedFolders();
     if (input_.wheel)
       RETURN_IF_ERROR(
           About(input_.name, ArchOfPlatform(input_.wheel->name.platform).moveInto(arch_)));
@@ -46,6 +47,16 @@ class Bundler {
   }
 
  private:
+  // A wheel's folders are named from its top, or through the wheel, as in pkg.whl/pkg/vendor.
+  void FindExcludedFolders() {
+    for (std::string& folder : settings_.selection.exclude_dirs) {
+      llvm::StringRef name = folder;
+      name.consume_front(settings_.input + "/");
+      if (const std::optional<std::string> within = input_.wheel->FolderNamed(name.str()))
+        folder = input_.tree.PathOf(*within);
+    }
+  }
+
   // A file can be merged only once those that it needs exist. So a dry run writes them too, and
   // then throws them away.
   Expected<Outcome> Make() {
@@ -66,6 +77,7 @@ class Bundler {
     const bool verifies = settings_.check_output && command_ == Command::kMerge;
     ASSIGN_OR_RETURN(const Package output, packager_.Close(input_, graph, plan.placement, name,
                                                            verifies, installation_, workers_));
+    intent_.licences = output.licences;
     intent_.warnings = session_.warnings;
     if (verifies) RETURN_IF_ERROR(Verify(output, &intent_, graph.files));
     RETURN_IF_ERROR(packager_.staging().CheckNotInterrupted());
@@ -93,13 +105,13 @@ class Bundler {
   Expected<Graph> Load(const StoredBundle* stored) {
     ASSIGN_OR_RETURN(const Binaries binaries,
                      FindBinaries(settings_, input_.tree, arch_, session_.notes));
-    ASSIGN_OR_RETURN(Graph graph,
-                     LoadGraph(settings_, input_.tree, binaries, [&](const Library& library) {
-                       const std::optional<KeptBecause> kept =
-                           input_.wheel ? WhyKeepOutOfWheel(settings_.selection, binaries, library)
-                                        : WhyKeep(settings_.selection, binaries.libc, library);
-                       return stored != nullptr ? stored->WhyKept(library, kept) : kept;
-                     }));
+    ASSIGN_OR_RETURN(
+        Graph graph, LoadGraph(settings_, input_.tree, binaries, [&](const Library& library) {
+          const std::optional<KeptBecause> kept =
+              input_.wheel ? WhyKeepOutOfWheel(settings_.selection, input_.tree, binaries, library)
+                           : WhyKeep(settings_.selection, binaries.libc, library);
+          return stored != nullptr ? stored->WhyKept(library, kept) : kept;
+        }));
     if (graph.closure.size() != 0) RecordSelection(settings_.selection, graph.closure, session_);
     return graph;
   }
@@ -119,10 +131,13 @@ class Bundler {
         settings.output.debug_file = JoinPath(debug_files->path(), file.path + ".debug");
         RETURN_IF_ERROR(MakeFolders(FolderOf(settings.output.debug_file)));
       }
-      if (!file.is_copy) {
+      const Library& lead = graph.closure[file.lead()];
+      if (file.is_merged()) {
         RETURN_IF_ERROR(MergeFile(settings, written, id, file.path));
+      } else if (!file.is_copy()) {
+        RETURN_IF_ERROR(Repoint(lead, RepointingOf(graph, plan.placement, file, settings.output),
+                                settings.output.path));
       } else if (const std::optional<GpuDevices>& gpus = settings.output.gpus) {
-        const Library& lead = graph.closure[file.lead()];
         gpu_savings_.emplace_back(lead.name, SavingsOfCopy(*lead.file, *gpus));
       }
       RETURN_IF_ERROR(LinkOtherPaths(graph, file, staging.path()));
@@ -134,6 +149,13 @@ class Bundler {
                         static_cast<double>(plan.placement.files.size()));
     }
     return SetOwnersAndModes(graph.tree, staging.path(), session_.warnings);
+  }
+
+  Error Repoint(const Library& library, const Repointing& repointing, const std::string& path) {
+    ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out, OutputFile::Create(path, 0600));
+    CarryOverAttributes(library.file->mapping(), *out, session_.warnings);
+    RETURN_IF_ERROR(WriteRepointed(*library.file, repointing, *out));
+    return out->CloseAs(path);
   }
 
   // It has a session of its own, since its phases are not the bundle's, and what it says may have
@@ -199,7 +221,7 @@ class Bundler {
   }
 
   const Command command_;
-  const Settings& settings_;
+  Settings settings_;
   Packager& packager_;
   Session& session_;
   Workers workers_;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "driver/steps.h"
 #include "report/depfile.h"
+#include "report/licences.h"
 #include "report/sbom.h"
 
 namespace sold {
@@ -51,6 +52,32 @@ void SpeakOf(const Product& product, const Session& session, MergeReport& report
   for (LibraryReport& entry : report.libraries) {
     if (entry.path) entry.path = session.names.Shown(*entry.path);
   }
+}
+
+// The bill of materials and the licences. Whoever merges a program of their own knows its licence.
+Error AddInventory(const Settings& settings, Product& product, Workers& workers, Session& session) {
+  const SideFiles& side_files = settings.side_files;
+  if (side_files.sbom.empty() && side_files.licences.empty()) return Ok();
+  const Inventory inventory =
+      Inventory::Of(product.closure, product.payload, settings.search.sysroot, session.notes);
+  if (!side_files.sbom.empty()) {
+    const std::string name =
+        FileName(llvm::StringRef(product.path.empty() ? settings.input : product.path).rtrim('/'));
+    RETURN_IF_ERROR(
+        product.installation.AddText(side_files.sbom, FormatSbom(inventory, name, workers)));
+  }
+  if (side_files.licences.empty()) return Ok();
+  const auto is_carried = [&](const PackagedFile& file) {
+    if (product.tree != nullptr) return !product.tree->Within(file.path);
+    return file.elf != product.closure.root().file.get() || !file.package.name.empty();
+  };
+  product.installation.folders.push_back(side_files.licences);
+  for (auto& [name, text] : FindLicences(inventory, is_carried, session.notes).texts) {
+    const std::string path = JoinPath(side_files.licences, name);
+    RETURN_IF_ERROR(session.inputs.CheckMayWrite(path));
+    product.installation.texts[path] = std::move(text);
+  }
+  return Ok();
 }
 
 }  // namespace
@@ -138,13 +165,7 @@ Expected<Outcome> Deliver(Command command, const Settings& settings, Product pro
     }
     RETURN_IF_ERROR(installation.AddText(side_files.report, FormatReport(report, side_files)));
   }
-  if (!side_files.sbom.empty()) {
-    const std::string name =
-        FileName(llvm::StringRef(product.path.empty() ? settings.input : product.path).rtrim('/'));
-    RETURN_IF_ERROR(installation.AddText(
-        side_files.sbom,
-        FormatSbom(product.closure, product.payload, name, settings.search.sysroot, workers)));
-  }
+  RETURN_IF_ERROR(AddInventory(settings, product, workers, session));
   llvm::move(outputs, std::back_inserter(installation.files));
   RETURN_IF_ERROR(UnlessInputChanged(session, Ok()));
   RETURN_IF_ERROR(Install(installation));

@@ -60,8 +60,9 @@ Expected<std::string> RunExplain(const Options& options, const std::string& symb
 Expected<std::string> RunList(const Options& options, Session& session) {
   ASSIGN_OR_RETURN(const Settings settings, Begin(options, Settings::kToInspect, session));
   const SideFiles& side_files = settings.side_files;
-  if (settings.gates.need_report() || !settings.gates.runs_on.empty() || !side_files.sbom.empty())
-    return Fail("the gates and --sbom need the inputs, which --list does not read",
+  if (settings.gates.need_report() || !settings.gates.runs_on.empty() || !side_files.sbom.empty() ||
+      !side_files.licences.empty())
+    return Fail("the gates, --licenses and --sbom need the inputs, which --list does not read",
                 Detail("hint", "use --check-only"));
   ASSIGN_OR_RETURN(std::string list, ListManifest(settings.input));
   if (side_files.report.empty()) return list;

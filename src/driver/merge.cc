@@ -105,7 +105,7 @@ Expected<Outcome> Merge(Command command, const Settings& settings, Workers& work
 
   Product product = {closure, payload, settings.output.path, {0, 0, merged.size, verifies}};
   product.gpu_savings = std::move(merged.gpu_savings);
-  product.installation.stand_in_folder = settings.output.stub_dir;
+  if (!settings.output.stub_dir.empty()) product.installation.folders = {settings.output.stub_dir};
   product.installation.stand_ins = merged.intent.stand_ins;
   if (command == Command::kMerge) {
     if (merged.debug_file) product.installation.files.push_back(std::move(merged.debug_file));

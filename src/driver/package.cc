@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "loader/platform_tags.h"
 #include "package/writing.h"
+#include "report/licences.h"
 #include "report/sbom.h"
 
 namespace sold {
@@ -27,8 +28,9 @@ Error CheckOutputFolder(const Settings& settings) {
   RETURN_IF_ERROR(CheckFolderCanAppear(name));
   if (IsWithin(output, RealPath(settings.input)))
     return Fail(name, ": is within the input, ", settings.input);
-  for (const std::string* other : {&settings.side_files.report, &settings.side_files.sbom,
-                                   &settings.side_files.depfile, &settings.output.debug_file}) {
+  for (const std::string* other :
+       {&settings.side_files.report, &settings.side_files.sbom, &settings.side_files.depfile,
+        &settings.side_files.licences, &settings.output.debug_file}) {
     if (!other->empty() && IsWithin(RealPath(*other), output))
       return Fail(*other, ": is within the output, which has to be a copy of the input");
   }
@@ -214,14 +216,27 @@ Expected<Package> Packager::Close(const Package& input, const Graph& graph,
   ASSIGN_OR_RETURN(const Tree staged, Tree::List(staging_->path()));
   ASSIGN_OR_RETURN(const WheelName tagged, WheelName::Parse(FileName(name)));
   const std::string packed = JoinPath(scratch_->path(), "packed");
-  const std::string sbom =
-      FormatSbom(graph.closure, nullptr, tagged.Text(), settings_.search.sysroot, workers);
-  RETURN_IF_ERROR(
-      About(name, WriteWheel({*input.wheel, placement, staged, tagged, sbom, settings_.wheel_time},
-                             packed, scratch_->path(), workers)));
+  const Inventory inventory =
+      Inventory::Of(graph.closure, nullptr, settings_.search.sysroot, session_.notes);
+  const auto is_carried = [&](const PackagedFile& file) { return !input.tree.Within(file.path); };
+  Licences found = FindLicences(inventory, is_carried, session_.notes);
+  for (const std::string& source : found.sources) session_.inputs.Add(source, "a licence");
+  std::map<std::string, std::string> licences;
+  for (auto& [path, text] : found.texts) {
+    // A wheel that is bundled again keeps those that it has.
+    std::string entry = input.wheel->InDistInfo(JoinPath(kLicencesFolder, path));
+    while (input.tree.Find(entry) != nullptr) entry += ".new";
+    licences[entry] = std::move(text);
+  }
+  const std::string sbom = FormatSbom(inventory, tagged.Text(), workers);
+  RETURN_IF_ERROR(About(name, WriteWheel({*input.wheel, placement, staged, tagged, sbom, licences,
+                                          settings_.wheel_time},
+                                         packed, scratch_->path(), workers)));
   installation.moves.push_back({packed, name});
-  if (to_verify) return Open(packed, name);
-  return Package{name, staged, std::nullopt, StampOf(packed).value_or(FileStamp()).size};
+  Package output = {name, staged, std::nullopt, StampOf(packed).value_or(FileStamp()).size};
+  if (to_verify) RETURN_IF_ERROR(Open(packed, name).moveInto(output));
+  output.licences = std::move(licences);
+  return output;
 }
 
 }  // namespace sold

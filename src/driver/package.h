@@ -14,6 +14,8 @@ struct Package {
   Tree tree;
   std::optional<Wheel> wheel = {};  // whose own tree is the same
   uint64_t size = 0;
+  std::map<std::string, std::string> licences =
+      {};  // that a new wheel has gained, by their entries
 };
 
 class Packager {

@@ -17,8 +17,9 @@ std::string KeptBecause::Describe() const {
                                          "needed by %, which is kept",
                                          "kept when the file was merged",
                                          "Python's own",
-                                         "on every manylinux system",
+                                         "promised by the platform tag",
                                          "in the tree, and copied without change",
+                                         "installed with the wheel's data",
                                          "another file of the bundle"};
   static_assert(std::size(kTexts) == kOtherFile + 1);
   return Join(Split(kTexts[reason], "%"), subject);
@@ -27,6 +28,12 @@ std::string KeptBecause::Describe() const {
 std::string_view FlagOf(AskedFor asked_for) {
   constexpr std::string_view kFlags[] = {"", "--add-so", "--add-plugin", "--add-plugin-dir"};
   return kFlags[static_cast<size_t>(asked_for)];
+}
+
+const Library& Library::top() const {
+  const Library* at = this;
+  while (!at->is_root()) at = at->loader();
+  return *at;
 }
 
 std::string Library::Ancestry() const {

@@ -60,6 +60,7 @@ struct KeptBecause {
     kPython,
     kInTag,
     kLeftInTree,
+    kInWheelsData,
     kOtherFile,
   };
   Reason reason;
@@ -98,6 +99,7 @@ struct Library : Requester {
   }
   const DynamicTables& dynamic() const { return file->dynamic(); }
   const Library* loader() const { return static_cast<const Library*>(parent); }
+  const Library& top() const;  // the root that brought it in
   // "libc.so.6 <- libbase.so <- libtop.so"
   std::string Ancestry() const;
 };

@@ -102,8 +102,7 @@ void TellApart(const Closure& closure, ArrayRef<LibraryId> namesakes,
 
 Identity IdentityOf(const Closure& closure, const Library& library) {
   Identity identity;
-  for (const std::string& entry :
-       Split(library.runpath.value_or(library.rpath.value_or("")), ":")) {
+  for (const std::string& entry : Split(library.run_path(), ":")) {
     identity.run_path.push_back(Rebase(closure, library, entry));
   }
   if (library.is_member()) {

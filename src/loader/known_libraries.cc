@@ -57,8 +57,8 @@ constexpr KnownLibrary kKnown[] = {
      "libxcb-present.so libxshmfence.so libglapi.so libstdc++.so libgcc_s.so libelf.so libexpat.so",
      K::kUsedByGraphicsDrivers},
 
-    {"libz.so", K::kVariesWithinTag, "libz.so.1", 5},
-    {"libexpat.so", K::kVariesWithinTag, "libexpat.so.1", 12},
+    {"libz.so", K::kCarriedIfTooNew, "libz.so.1", 5},
+    {"libexpat.so", K::kCarriedIfTooNew, "libexpat.so.1", 12},
     {"libX11.so", 0, "libX11.so.6", 5},
     {"libXext.so", 0, "libXext.so.6", 5},
     {"libXrender.so", 0, "libXrender.so.1", 5},
@@ -67,7 +67,7 @@ constexpr KnownLibrary kKnown[] = {
     {"libglib-2.0.so", 0, "libglib-2.0.so.0", 5},
     {"libgobject-2.0.so", 0, "libgobject-2.0.so.0", 5},
     {"libgthread-2.0.so", 0, "libgthread-2.0.so.0", 5},
-    {"libpython libpypy", K::kPython},
+    {"libpython2 libpython3 libpypy", K::kPython},
 
     // A collector or a sanitizer has to be recognised by the warnings of the files that need it.
     {"libopenblas libscipy_openblas libblas. libblis libflexiblas libmkl_rt libgomp libomp libiomp "

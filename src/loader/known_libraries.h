@@ -27,8 +27,9 @@ struct KnownLibrary {
     kSoughtByName = 1 << 9,
     kCollector = 1 << 10,  // it scans the writable segments that dl_iterate_phdr shows
     kPython = 1 << 11,
-    // The tags allow it outside a wheel, but systems differ in its symbols that have no version.
-    kVariesWithinTag = 1 << 12,
+    // The tags allow it outside a wheel, but it is carried if the wheel needs more than the tag
+    // has.
+    kCarriedIfTooNew = 1 << 12,
     kNeverOpened = 1 << 13,  // though its name is among those that another library opens
     // A process that has one of the first may load a graphics driver, which needs the second.
     kLeadsToGraphics = 1 << 14,

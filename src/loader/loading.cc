@@ -226,6 +226,7 @@ class ClosureLoader {
       Library& library = closure_.libraries[i];
       if (!library.file) continue;
       for (const std::string_view name : library.dynamic().needed) {
+        if (precedents_.follows && !precedents_.follows(library, name)) continue;
         RETURN_IF_ERROR(AddNeed(library, std::string(name), AskedBy::kLibrary));
       }
       const std::string filtee(library.file->StringTag(DT_FILTER));

@@ -38,6 +38,9 @@ struct Meaning {
   std::string other_files_name = {};
 };
 
+// Whether a library's need for that name counts. In a wheel some do not; see package/graph.h.
+using Follows = std::function<bool(const Library& requester, std::string_view name)>;
+
 // What is known of a root that is one of many. A root that is loaded on its own needs none of it.
 struct Precedents {
   const KnownFiles* files = nullptr;  // these are not read again, unless they have changed
@@ -49,6 +52,7 @@ struct Precedents {
   std::shared_ptr<const ElfFile> root = {};  // if it is not at its path yet
   // A merge leaves those to the loader, as it leaves the filters themselves.
   bool loads_filtees = false;
+  Follows follows = {};  // if this is empty, all needs are
 };
 
 // A library that is not found is still listed, without a file. A standalone program counts as the

@@ -22,6 +22,33 @@ constexpr ManylinuxVersions kVersions[] = {
     {39, "GLIBCXX_3.4.33 CXXABI_1.3.15 GCC_14.0.0"},
 };
 
+// zlib's symbols that not every system has, though they have no version to tell of it: some that
+// were added late, and its own affairs, which a few distributions export.
+constexpr unsigned kInNoTag = UINT_MAX;
+constexpr std::pair<unsigned, std::string_view> kRareZlibSymbols[] = {
+    {34, "uncompress2"},
+    {37, "crc32_combine_gen crc32_combine_gen64 crc32_combine_op"},
+    {kInNoTag,
+     "_dist_code _length_code _tr_align _tr_flush_block _tr_init _tr_stored_block _tr_tally "
+     "adler32_default bi_windup crc32_acle crc32_le_vgfm_16 crc32_neon crc32_vpmsum "
+     "crc32_z_default "
+     "crc_fold_512to32 crc_fold_copy crc_fold_init deflate_copyright deflate_medium fill_window "
+     "flush_pending gzflags inflate_copyright inflate_fast inflate_table longest_match "
+     "slide_hash_sse sse2_slide_hash static_ltree x86_check_features x86_cpu_has_pclmul "
+     "x86_cpu_has_sse2 x86_cpu_has_sse42 z_errmsg z_vstring zcalloc zcfree"},
+};
+
+// The rarest of those that the user imports, with the first manylinux_2_N that has it.
+std::pair<unsigned, std::string> RarestSymbolOf(const OutsideNeed& need) {
+  if (need.library != "libz.so.1" || need.version != nullptr || !need.file) return {};
+  for (const auto& [minor, symbols] : llvm::reverse(kRareZlibSymbols)) {
+    for (const std::string& symbol : Split(symbols, " ")) {
+      if (need.file->Imports(symbol)) return {minor, symbol};
+    }
+  }
+  return {};
+}
+
 bool Covers(llvm::StringRef newest, llvm::StringRef version) {
   const auto [family, release] = version.rsplit('_');
   const auto [newest_family, newest_release] = newest.rsplit('_');
@@ -60,18 +87,22 @@ bool IsExcused(const OutsideNeed& need, const std::vector<std::string>& vouched)
 
 // The lowest minor release of the C library whose tag allows this, if any does.
 std::optional<unsigned> LowestMinorFor(const OutsideNeed& need, const Requirements& all) {
+  const unsigned of_symbols = RarestSymbolOf(need).first;
   if (all.libc == Libc::kMusl) {
-    const bool is_allowed = IsPartOfLibc(need.library) || need.library == "libz.so.1";
+    const bool is_allowed =
+        IsPartOfLibc(need.library) || (need.library == "libz.so.1" && of_symbols == 0);
     return is_allowed ? std::optional(all.musl_minor) : std::nullopt;
   }
   const std::optional<unsigned> minor = FirstManylinuxWith(need.library, *all.arch);
-  return minor && need.version != nullptr ? FirstManylinuxWithVersion(need.version->name, *all.arch)
-                                          : minor;
+  if (!minor || of_symbols == kInNoTag) return std::nullopt;
+  return need.version != nullptr ? FirstManylinuxWithVersion(need.version->name, *all.arch)
+                                 : std::max(*minor, of_symbols);
 }
 
 std::string Describe(const OutsideNeed& need) {
-  return Cat(need.user, " needs ", need.version != nullptr ? need.Symbols().front() + " of " : "",
-             need.library);
+  const std::string symbol =
+      need.version != nullptr ? need.Symbols().front() : RarestSymbolOf(need).second;
+  return Cat(need.user, " needs ", symbol, symbol.empty() ? "" : " of ", need.library);
 }
 
 bool IsForeignLibrary(const OutsideNeed& need, const Requirements& all) {
@@ -101,10 +132,7 @@ void WarnOfForeignLibraries(const Requirements& all, const std::vector<std::stri
     Warn(warnings, Warning::kOutsideTag,
          Cat("the wheel needs ", library, " from the system, which its tag does not promise",
              Detail("needed by", JoinSome(names, 5)),
-             Detail("hint",
-                    IsKnownAs(library, KnownLibrary::kPython) ? "link modules without it"
-                                                              : "--dry-run shows why it is kept",
-                    "; accept this with -e ", library)));
+             Detail("hint", "--dry-run shows why it is kept; accept this with -e ", library)));
   }
 }
 
@@ -124,6 +152,18 @@ std::vector<std::string> ForeignLibraries(const Requirements& all) {
     if (IsForeignLibrary(need, all)) AppendOnce(names, need.library);
   }
   return names;
+}
+
+bool IsInSomeTag(std::string_view library, const Arch& arch, Libc libc) {
+  return LowestMinorFor({"", nullptr, library}, {&arch, libc, 0, {}}).has_value();
+}
+
+bool AsksTooMuchOf(std::string_view library, const Requirements& all,
+                   const std::optional<PlatformTag>& tag) {
+  const unsigned most = tag && tag->family == PlatformTag::kManylinux ? tag->minor : kInNoTag - 1;
+  return llvm::any_of(all.needs, [&](const OutsideNeed& need) {
+    return need.library == library && LowestMinorFor(need, all).value_or(kInNoTag) > most;
+  });
 }
 
 Error CheckTag(const PlatformTag& tag, const Requirements& all,

@@ -14,6 +14,12 @@ namespace sold {
 // The N of the first manylinux_2_N whose systems have this library; nothing if no tag's do.
 std::optional<unsigned> FirstManylinuxWith(std::string_view library, const Arch& arch);
 
+// The same question, for either C library.
+bool IsInSomeTag(std::string_view library, const Arch& arch, Libc libc);
+// Whether the binaries need more of the library than `tag` promises, or without one, than any does.
+bool AsksTooMuchOf(std::string_view library, const Requirements& all,
+                   const std::optional<PlatformTag>& tag);
+
 // Those of the needed libraries that no tag allows.
 std::vector<std::string> ForeignLibraries(const Requirements& all);
 

@@ -18,6 +18,8 @@ struct Requester {
   bool no_default_folders = false;  // DF_1_NODEFLIB
   const Requester* parent = nullptr;
 
+  // A DT_RUNPATH hides a DT_RPATH.
+  std::string run_path() const { return runpath.value_or(rpath.value_or("")); }
   // The same file, with `path` as its DT_RPATH or its DT_RUNPATH.
   Requester WithRunPath(std::string_view path, bool inherited, bool no_defaults) const;
 };

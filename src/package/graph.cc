@@ -21,8 +21,8 @@ std::optional<Meaning> FileOf(const Library& library) {
 
 class GraphLoader {
  public:
-  GraphLoader(const Settings& settings, const Tree& tree, const Binaries& binaries)
-      : binaries_(binaries), graph_{settings, tree}, by_name_(tree.schemes.size()) {
+  GraphLoader(const Settings& settings, const Tree& tree, const Binaries& binaries, KeepRule keep)
+      : binaries_(binaries), keep_(keep), graph_{settings, tree}, by_name_(tree.schemes.size()) {
     graph_.left_alone = binaries.left_alone;
     graph_.debug_files = binaries.debug_files;
     graph_.foreign = binaries.foreign;
@@ -38,14 +38,15 @@ class GraphLoader {
     }
   }
 
-  Expected<Graph> Run(KeepRule keep) {
+  Expected<Graph> Run() {
     for (const Binary* binary : InLoadingOrder()) {
       if (graph_.by_file.count(KeyOf(*binary)) != 0) continue;
+      graph_.drops_python = !binary->file->is_program() && MayDropPython();
       RETURN_IF_ERROR(AddTop(binary->scheme, graph_.tree.PathOf(binary->paths.front())));
     }
     if (binaries_.roots.empty()) return std::move(graph_);
     RETURN_IF_ERROR(AddPlugins());
-    RETURN_IF_ERROR(Divide(keep));
+    RETURN_IF_ERROR(Divide());
     RETURN_IF_ERROR(CheckDisputes());
     for (const LibraryId id : graph_.ids()) {
       if (!graph_.roots[id]) continue;
@@ -70,34 +71,62 @@ class GraphLoader {
   static Key KeyOf(const Binary& binary) { return {binary.scheme, binary.file->mapping().inode()}; }
   Library& At(LibraryId id) { return graph_.closure.libraries[id.index()]; }
 
-  // A wheel's tag allows libglib outside, but not the libpcre2 that it needs. A kept library's
-  // needs are kept too, so if a member needs libpcre2 itself, libglib has to be vendored after all.
-  // That shows only once the libraries have been divided, and they are then divided again.
-  Error Divide(KeepRule keep) {
+  // A program that embeds Python does need the library, and so does a file that is only copied.
+  // Programs are loaded first.
+  bool MayDropPython() const {
+    const Selection& flags = graph_.settings.selection;
+    const auto is_python = [](std::string_view name) {
+      return IsKnownAs(name, KnownLibrary::kPython);
+    };
+    const auto is_asked_for = [&](std::string_view name) {
+      return is_python(name) &&
+             (AnyNamesLibrary(flags.exclude_so, name) || StartsWithAny(name, flags.include_so) ||
+              StartsWithAny(name, flags.only_so));
+    };
+    return graph_.settings.output.is_for_wheel &&
+           llvm::none_of(graph_.closure.libraries,
+                         [&](const Library& one) { return is_python(one.name); }) &&
+           llvm::none_of(binaries_.left_alone,
+                         [&](const Binary& one) {
+                           return llvm::any_of(one.file->dynamic().needed, is_python);
+                         }) &&
+           llvm::none_of(binaries_.roots, [&](const Binary& one) {
+             return llvm::any_of(one.file->dynamic().needed, is_asked_for);
+           });
+  }
+
+  // The C library and the compilers' runtimes need only one another, on any system.
+  bool IsOpaque(size_t scheme, const Library& library) const {
+    const Inode inode = library.file->mapping().inode();
+    return graph_.settings.output.is_for_wheel && !library.is_root() &&
+           roots_.count({scheme, inode}) == 0 && left_alone_.count(inode) == 0 &&
+           !IsKnownAs(library.name, KnownLibrary::kLibc | KnownLibrary::kCompilerRuntime) &&
+           keep_(library);
+  }
+
+  // Whether the tag's libz will do shows only once the members are known. If it will not, the
+  // libraries are divided again.
+  Error Divide() {
     Closure& closure = graph_.closure;
-    std::set<LibraryId> in_the_way;
+    std::set<LibraryId> too_new;
     const auto rule = [&](const Library& library) -> std::optional<KeptBecause> {
-      if (library.is_root() || in_the_way.count(library.id) != 0) return std::nullopt;
+      if (library.is_root() || too_new.count(library.id) != 0) return std::nullopt;
       if (library.file && left_alone_.count(library.file->mapping().inode()) != 0)
         return {{KeptBecause::kLeftInTree}};
       // A file of the tree stays where it is, and so does the way to its archives.
-      std::optional<KeptBecause> kept = keep(library);
+      std::optional<KeptBecause> kept = keep_(library);
       if (kept && kept->reason == KeptBecause::kKpack && graph_.tree.Within(RealPath(library.path)))
         return std::nullopt;
       return kept;
     };
     RETURN_IF_ERROR(Partition(closure, rule));
-    const std::vector<std::string> foreign = ForeignLibraries(graph_.OutsideNeeds());
-    const auto is_held_back = [&](LibraryId id) {
-      return closure[id].is_kept_as(KeptBecause::kNeededByKept) &&
-             llvm::is_contained(foreign, closure[id].name);
-    };
     for (const Library& library : closure.libraries) {
       if (library.is_kept_as(KeptBecause::kInTag) &&
-          llvm::any_of(Scope::BreadthFirst(closure, library.id).libraries(), is_held_back))
-        in_the_way.insert(library.id);
+          IsKnownAs(library.name, KnownLibrary::kCarriedIfTooNew) &&
+          AsksTooMuchOf(library.name, graph_.OutsideNeeds(), graph_.settings.gates.plat))
+        too_new.insert(library.id);
     }
-    return in_the_way.empty() ? Ok() : Partition(closure, rule);
+    return too_new.empty() ? Ok() : Partition(closure, rule);
   }
 
   // Programs, then the libraries that no root names, and then the others.
@@ -138,9 +167,7 @@ class GraphLoader {
   // loaded into a process that may have settled the name already.
   std::optional<Meaning> Guess(size_t scheme, const Library& requester, const std::string& name,
                                const SearchResult& found) const {
-    const Library* top = &requester;
-    while (!top->is_root()) top = top->loader();
-    const bool has_host = !top->file->is_program();
+    const bool has_host = !requester.top().file->is_program();
     const auto changes_nothing = [&](const ElfFile& file) {
       return !found.file || found.file->bytes() == file.bytes();
     };
@@ -160,8 +187,8 @@ class GraphLoader {
         AnyNamesLibrary(graph_.settings.selection.exclude_so, name);
     if (const Binary* own = is_systems ? nullptr : LibraryOfTree(name, requester)) {
       const auto entry = graph_.by_file.find(KeyOf(*own));
-      const bool is_needed =
-          entry != graph_.by_file.end() && !graph_.closure[entry->second].requests.empty();
+      const bool is_needed = own->scheme == scheme && entry != graph_.by_file.end() &&
+                             !graph_.closure[entry->second].requests.empty();
       if ((has_host && is_needed && found.place.is_system()) || changes_nothing(*own->file))
         return Meaning{graph_.tree.PathOf(own->paths.front())};
     }
@@ -235,9 +262,16 @@ class GraphLoader {
                            const SearchResult& found) {
       return Guess(scheme, requester, name, found);
     };
-    ASSIGN_OR_RETURN(const Closure closure, LoadLibraries(path, graph_.settings.search,
-                                                          {flags.add_so, flags.add_so_if_exists},
-                                                          {&graph_.files, binaries_.libc, guess}));
+    Precedents precedents = graph_.PrecedentsIn(scheme, graph_.files, guess);
+    precedents.follows = [&, as_decided = precedents.follows](const Library& requester,
+                                                              std::string_view name) {
+      if (IsOpaque(scheme, requester))
+        graph_.opaque.emplace(scheme, requester.file->mapping().inode());
+      return as_decided(requester, name);
+    };
+    ASSIGN_OR_RETURN(const Closure closure,
+                     LoadLibraries(path, graph_.settings.search,
+                                   {flags.add_so, flags.add_so_if_exists}, precedents));
     LayOver(scheme, closure);
     if (!graph_.closure.search) graph_.closure.search = closure.search;
     for (const std::string& name : closure.added) AppendOnce(graph_.closure.added, name);
@@ -332,6 +366,7 @@ class GraphLoader {
   }
 
   const Binaries& binaries_;
+  KeepRule keep_;
   Graph graph_;
   std::map<Key, const Binary*> roots_;
   std::set<Inode> left_alone_;
@@ -359,6 +394,16 @@ std::vector<std::string> Graph::StartingPaths(LibraryId root) const {
   return Binary{closure[root].file, schemes[root], roots[root]->paths}.StartingPaths(tree);
 }
 
+Precedents Graph::PrecedentsIn(size_t scheme, const KnownFiles& known,
+                               decltype(Precedents::meaning_of) meaning_of) const {
+  Precedents precedents = {&known, closure.libc, std::move(meaning_of)};
+  precedents.follows = [this, scheme](const Library& requester, std::string_view name) {
+    const bool is_opaque = opaque.count({scheme, requester.file->mapping().inode()}) != 0;
+    return !Drops(name) && (!is_opaque || IsPartOfLibc(name));
+  };
+  return precedents;
+}
+
 Expected<Closure> Graph::ClosureOf(LibraryId root, const std::string& path,
                                    Overruled overruled) const {
   const auto as_here = [&](const Library& requester, const std::string& name,
@@ -371,7 +416,7 @@ Expected<Closure> Graph::ClosureOf(LibraryId root, const std::string& path,
     return FileOf(closure[need]);
   };
   ASSIGN_OR_RETURN(Closure own, LoadLibraries(path, settings.search, {roots[root]->added},
-                                              {&files, closure.libc, as_here}));
+                                              PrecedentsIn(schemes[root], files, as_here)));
   RETURN_IF_ERROR(Partition(own, [&](const Library& library) {
     const LibraryId id = Find(schemes[root], library);
     return id.has_value() ? closure[id].kept : KeptBecause{KeptBecause::kAsStored};
@@ -384,8 +429,9 @@ Requirements Graph::OutsideNeeds() const {
   for (const Library& member : closure.members()) {
     all.Add(member.name, member.file, [&](std::string_view name) {
       const LibraryId need = NeedOf(member.id, name);
-      return need.has_value() &&
-             (closure[need].is_member() || closure[need].is_kept_as(KeptBecause::kLeftInTree));
+      if (!need.has_value()) return Drops(name);
+      return closure[need].is_member() || closure[need].is_kept_as(KeptBecause::kLeftInTree) ||
+             closure[need].is_kept_as(KeptBecause::kInWheelsData);
     });
   }
   // A binary that is only copied still asks for a vendored library by its old name.
@@ -399,11 +445,16 @@ Requirements Graph::OutsideNeeds() const {
 
 Expected<Graph> LoadGraph(const Settings& settings, const Tree& tree, const Binaries& binaries,
                           KeepRule keep) {
-  return GraphLoader(settings, tree, binaries).Run(keep);
+  return GraphLoader(settings, tree, binaries, keep).Run();
 }
 
-std::optional<KeptBecause> WhyKeepOutOfWheel(const Selection& selection, const Binaries& binaries,
-                                             const Library& library) {
+std::optional<KeptBecause> WhyKeepOutOfWheel(const Selection& selection, const Tree& tree,
+                                             const Binaries& binaries, const Library& library) {
+  const auto scheme_of = [&](const Library& one) {
+    return tree.SchemeOf(tree.Within(one.path).value_or(""));
+  };
+  if (library.file && scheme_of(library.top()) == 0 && scheme_of(library) == Wheel::kDataScheme)
+    return {{KeptBecause::kInWheelsData}};
   std::optional<KeptBecause> kept = WhyKeep(selection, binaries.libc, library);
   const bool may_travel = kept && (kept->reason == KeptBecause::kCompilerRuntime ||
                                    kept->reason == KeptBecause::kSharedWithHost ||
@@ -414,9 +465,7 @@ std::optional<KeptBecause> WhyKeepOutOfWheel(const Selection& selection, const B
       StartsWithAny(library.name, selection.only_so))
     return std::nullopt;
   if (IsKnownAs(library.name, KnownLibrary::kPython)) return {{KeptBecause::kPython}};
-  if (binaries.libc == Libc::kMusl || IsKnownAs(library.name, KnownLibrary::kVariesWithinTag) ||
-      !FirstManylinuxWith(library.name, *binaries.arch))
-    return std::nullopt;
+  if (!IsInSomeTag(library.name, *binaries.arch, binaries.libc)) return std::nullopt;
   return {{KeptBecause::kInTag}};
 }
 

@@ -13,9 +13,17 @@
 // next. Where their search finds nothing, a library of that name in the tree is taken. That is a
 // guess about their host, and advice/bundle.cc warns wherever it overrules what the search has
 // found.
+//
+// A wheel runs on other systems, so two kinds of need are left out of its graph. One is all that an
+// outside library needs: this machine's libglib may need libpcre2, and another's libpcre. A module
+// that needs libpcre2 itself has to carry it, whatever the user's libglib does. The other is a
+// module's need for libpython, which the interpreter has, and often has in its own program.
 #pragma once
 
+#include <set>
+
 #include "loader/binaries.h"
+#include "loader/known_libraries.h"
 #include "loader/loading.h"
 #include "loader/requirements.h"
 
@@ -43,6 +51,8 @@ struct Graph {
   std::vector<std::string> foreign = {};
   std::map<std::pair<size_t, Inode>, LibraryId> by_file = {};  // by scheme too
   KnownFiles files = {};
+  std::set<std::pair<size_t, Inode>> opaque = {};  // the outside libraries whose needs are left out
+  bool drops_python = false;
 
   auto ids() const { return FirstIds<LibraryId>(closure.size()); }
   bool IsVendored(LibraryId id) const { return closure[id].is_member() && !roots[id]; }
@@ -51,6 +61,12 @@ struct Graph {
   // Which of a library's needs goes by this name, if one does.
   LibraryId NeedOf(LibraryId id, std::string_view name) const;
   std::vector<std::string> StartingPaths(LibraryId root) const;
+  bool Drops(std::string_view name) const {
+    return drops_python && IsKnownAs(name, KnownLibrary::kPython);
+  }
+  // For loading any part of the graph again.
+  Precedents PrecedentsIn(size_t scheme, const KnownFiles& known,
+                          decltype(Precedents::meaning_of) meaning_of) const;
 
   // One root's own closure, loaded from `path`, in which each name means what it does here.
   // `overruled` is told of each need for which the search finds another file.
@@ -69,7 +85,7 @@ Expected<Graph> LoadGraph(const Settings& settings, const Tree& tree, const Bina
                           KeepRule keep);
 
 // A wheel may leave outside only what its tag allows, vendors' drivers, and OpenGL.
-std::optional<KeptBecause> WhyKeepOutOfWheel(const Selection& selection, const Binaries& binaries,
-                                             const Library& library);
+std::optional<KeptBecause> WhyKeepOutOfWheel(const Selection& selection, const Tree& tree,
+                                             const Binaries& binaries, const Library& library);
 
 }  // namespace sold

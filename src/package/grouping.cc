@@ -57,9 +57,6 @@ class Grouper {
 
  private:
   bool Reaches(LibraryId from, LibraryId to) const { return reached_by_[to].test(from.index()); }
-  bool HasRoom(LibraryId id) const {
-    return !graph_.tree.schemes[graph_.schemes[id]].libraries.empty();
-  }
   std::optional<Conflict> FirstConflict() const {
     return expectations_.FirstConflict(Forecast(graph_, rules_, MakeGroups()));
   }
@@ -67,7 +64,6 @@ class Grouper {
   void SetSpecialLibrariesApart() {
     const ByLibrary<bool> has_static_tls = FindStaticTlsGuests(graph_);
     for (const Library& member : closure_.members()) {
-      if (!HasRoom(member.id)) continue;
       if (IsKnownAs(member.name, KnownLibrary::kSoughtByName)) leads_.set(member.id.index());
       // Without IFUNC there are no spans, and a program has few headers to spare.
       if (has_static_tls[member.id] || (member.file->is_program() && !rules_.has_ifunc))
@@ -91,7 +87,7 @@ class Grouper {
     for (const unsigned index : (leads |= loners_).set_bits()) {
       const LibraryId lead(index);
       const auto leads_back = [&](LibraryId need) { return Reaches(need, lead); };
-      if (!HasRoom(lead) || llvm::none_of(closure_[lead].needs, leads_back)) continue;
+      if (llvm::none_of(closure_[lead].needs, leads_back)) continue;
       for (const unsigned other : reached_by_[lead].set_bits()) {
         if (closure_[LibraryId(other)].is_member() && Reaches(lead, LibraryId(other)))
           loners.set(other);
@@ -150,9 +146,8 @@ class Grouper {
                                : llvm::find_if(closure_.libraries, loads_top)->id;
     std::vector<LibraryId> suspects = Scope::BreadthFirst(closure_, root).libraries();
     std::reverse(suspects.begin(), suspects.end());
-    llvm::erase_if(suspects, [&](LibraryId id) {
-      return !graph_.IsVendored(id) || leads_.test(id.index()) || !HasRoom(id);
-    });
+    llvm::erase_if(suspects,
+                   [&](LibraryId id) { return !graph_.IsVendored(id) || leads_.test(id.index()); });
     const auto distance = [&](LibraryId id) {
       if (id == conflict.expected || id == conflict.found) return id == conflict.found ? 0 : 1;
       const bool leads_there = Reaches(id, conflict.expected) ||
@@ -165,9 +160,9 @@ class Grouper {
   }
 
   Error Unresolvable(const Conflict& conflict) const {
-    return Fail(closure_[conflict.top].path, " has to be one file, and ",
-                closure_[conflict.expected].name, " would lose its place in that",
-                Detail("hint", "move it into the package, where it can have libraries beside it"));
+    return Fail(closure_[conflict.top].path, ": however its libraries are grouped, ",
+                closure_[conflict.expected].name, " would lose its place among them",
+                Detail("hint", "keep that outside with -e"));
   }
 
   const Graph& graph_;

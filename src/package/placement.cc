@@ -11,7 +11,7 @@ FileId Placement::Add(BundleFile file) {
   return files.Add(std::move(file));
 }
 
-StoredBundle::StoredBundle(const Tree& bundle) {
+StoredBundle::StoredBundle(const Tree& bundle) : bundle_(bundle) {
   for (const TreeEntry& entry : bundle.entries) {
     if (!entry.is_file()) continue;
     // Most files are not merged.
@@ -43,8 +43,9 @@ Placement StoredBundle::PlacementIn(const Graph& graph) const {
   }
   const auto add = [&](BundleFile file, size_t scheme) {
     const ArrayRef<ManifestMember> members =
-        file.is_copy ? ArrayRef<ManifestMember>()
-                     : ArrayRef(manifests_.at(file.path).members).drop_front(file.members.size());
+        !file.is_merged()
+            ? ArrayRef<ManifestMember>()
+            : ArrayRef(manifests_.at(file.path).members).drop_front(file.members.size());
     for (const ManifestMember& member : members) {
       const auto [found, end] = unplaced.equal_range({scheme, member.name, member.build_id});
       if (found != end) file.members.push_back(unplaced.extract(found).mapped());
@@ -57,9 +58,14 @@ Placement StoredBundle::PlacementIn(const Graph& graph) const {
     const std::string& path = graph.roots[id]->paths.front();
     const auto manifest = manifests_.find(path);
     // A root that was merged before it was bundled has a manifest even as a copy.
-    const bool is_copy = manifest == manifests_.end() || manifest->second.members.front().size !=
-                                                             graph.closure[id].file->bytes().size();
-    add({{id}, path, graph.roots[id]->needed_as, is_copy}, graph.schemes[id]);
+    const uint64_t size = graph.closure[id].file->bytes().size();
+    const TreeEntry* entry = bundle_.Find(path);
+    const BundleFile::Making making =
+        manifest != manifests_.end() && manifest->second.members.front().size == size
+            ? BundleFile::kMerged
+        : entry != nullptr && entry->size != size ? BundleFile::kRepointed
+                                                  : BundleFile::kCopied;
+    add({{id}, path, graph.roots[id]->needed_as, making}, graph.schemes[id]);
     of_roots.insert(graph.roots[id]->paths.begin(), graph.roots[id]->paths.end());
   }
   for (const std::string& path : llvm::make_first_range(manifests_)) {
@@ -133,7 +139,7 @@ Expected<Closure> WrittenFiles::ClosureOf(FileId id, const Settings& settings,
   };
   ASSIGN_OR_RETURN(Closure closure,
                    LoadLibraries(settings.input, settings.search, {settings.selection.add_so},
-                                 {&files_, graph_.closure.libc, as_placed}));
+                                 graph_.PrecedentsIn(scheme, files_, as_placed)));
   RETURN_IF_ERROR(Partition(closure, [&](const Library& library) -> std::optional<KeptBecause> {
     const LibraryId own = graph_.Find(scheme, library);
     return own.has_value() ? graph_.closure[own].kept : KeptBecause{KeptBecause::kAsStored};

@@ -1,7 +1,7 @@
 // Which file of a bundle holds which libraries.
 //
-// Each file is an ordinary merge, whose root is the file's *lead*. Its kept libraries are the
-// system's, and the other files of the bundle.
+// Each file with several is an ordinary merge, whose root is the file's *lead*. Its kept libraries
+// are the system's, and the other files of the bundle.
 #pragma once
 
 #include <llvm/ADT/StringSet.h>
@@ -14,12 +14,17 @@ namespace sold {
 using FileId = Id<struct FileTag>;
 
 struct BundleFile {
+  // A root that gains no member may be right as it is, or need no more than repoint.h does.
+  enum Making { kCopied, kRepointed, kMerged };
+
   std::vector<LibraryId> members;  // in load order, the lead first
   std::string path;                // in the bundle
   std::string needed_as;           // the path by whose name the other files ask for it
-  bool is_copy = false;            // a root that is right as it is
+  Making making = kMerged;
 
   LibraryId lead() const { return members.front(); }
+  bool is_copy() const { return making == kCopied; }
+  bool is_merged() const { return making == kMerged; }
 };
 
 struct Placement {
@@ -41,6 +46,7 @@ class StoredBundle {
   Placement PlacementIn(const Graph& graph) const;
 
  private:
+  const Tree& bundle_;
   std::map<std::string, Manifest> manifests_;  // by path
   llvm::StringSet<> held_;
   llvm::StringSet<> kept_;

@@ -83,24 +83,28 @@ bool FlagsChange(const Library& root, const OutputSettings& output) {
   });
 }
 
-bool IsRightAsItIs(const Graph& graph, const Placement& placement, const BundleFile& file,
-                   const Settings& settings) {
+// A name with a folder in it may have to be spelled anew for a kept library too, as a merge does.
+BundleFile::Making ChooseMaking(const Graph& graph, const Placement& placement,
+                                const BundleFile& file, const Settings& settings) {
   const Library& lead = graph.closure[file.lead()];
-  const auto keeps_its_name = [&](std::string_view name) {
-    const LibraryId need = graph.NeedOf(lead.id, name);
-    const FileId holder = need.has_value() ? placement.file_of[need] : FileId();
-    return !holder.has_value() ||
-           (graph.roots[need] && FileName(placement.files[holder].needed_as) == name);
+  if (!graph.roots[lead.id] || file.members.size() > 1 || !settings.selection.add_so.empty() ||
+      FlagsChange(lead, settings.output))
+    return BundleFile::kMerged;
+  const Repointing repointing = RepointingOf(graph, placement, file, settings.output);
+  if (repointing.needs.empty() && repointing.run_path == lead.run_path())
+    return BundleFile::kCopied;
+  const auto is_kept_by_path = [&](std::string_view name) {
+    return Contains(name, "/") && repointing.needs.count(name) == 0;
   };
-  return graph.roots[lead.id] && file.members.size() == 1 &&
-         llvm::all_of(lead.dynamic().needed, keeps_its_name) &&
-         settings.output.runpath == lead.runpath.value_or(lead.rpath.value_or("")) &&
-         settings.selection.add_so.empty() && !FlagsChange(lead, settings.output);
+  return llvm::none_of(lead.dynamic().needed, is_kept_by_path) && CanRepoint(*lead.file, repointing)
+             ? BundleFile::kRepointed
+             : BundleFile::kMerged;
 }
 
 // All that goes into a file, but for the names of the other files that it needs.
 std::string DigestOfContents(const Graph& graph, const BundleFile& file, const Settings& settings) {
-  std::string text = Cat(*settings.output.runpath, "|", settings.output.no_member_names);
+  std::string text = Cat(*settings.output.runpath, "|", settings.output.no_member_names,
+                         settings.output.is_for_wheel);
   for (const auto& [flag, value] : settings.output.shaping_flags)
     text += Cat("|", flag, "=", value);
   for (const LibraryId id : file.members) text += "|" + DigestOf(*graph.closure[id].file);
@@ -154,6 +158,21 @@ Error CheckNewPaths(const Graph& graph, const Placement& placement) {
 
 }  // namespace
 
+Repointing RepointingOf(const Graph& graph, const Placement& placement, const BundleFile& file,
+                        const OutputSettings& output) {
+  Repointing repointing = {{}, *output.runpath, *output.runpath_is_inherited};
+  for (const std::string_view name : graph.closure[file.lead()].dynamic().needed) {
+    const LibraryId need = graph.NeedOf(file.lead(), name);
+    const FileId holder = need.has_value() ? placement.file_of[need] : FileId();
+    if (graph.Drops(name)) {
+      repointing.needs.emplace(name, std::nullopt);
+    } else if (holder.has_value() && FileName(placement.files[holder].needed_as) != name) {
+      repointing.needs.emplace(name, FileName(placement.files[holder].needed_as));
+    }
+  }
+  return repointing;
+}
+
 Expected<BundlePlan> PlanBundle(const Graph& graph, bool may_leave_tree, Workers& workers) {
   BundlePlan plan;
   const Closure& closure = graph.closure;
@@ -172,11 +191,14 @@ Expected<BundlePlan> PlanBundle(const Graph& graph, bool may_leave_tree, Workers
     Settings settings = SettingsOfFile(graph, group, is_guest[group.lead]);
     ASSIGN_OR_RETURN(settings.output.runpath,
                      PlanRunPathInBundle(graph, plan.placement, file, may_leave_tree));
-    file.is_copy = IsRightAsItIs(graph, plan.placement, file, settings);
     plan.merges.Add(std::move(settings));
   }
   RETURN_IF_ERROR(digesting.Wait());
   NameGroups(graph, forecast, plan);
+  for (const FileId id : plan.placement.files.ids()) {
+    BundleFile& file = plan.placement.files[id];
+    file.making = ChooseMaking(graph, plan.placement, file, plan.merges[id]);
+  }
   RETURN_IF_ERROR(CheckNewPaths(graph, plan.placement));
   return plan;
 }

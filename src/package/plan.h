@@ -3,6 +3,7 @@
 
 #include "base/workers.h"
 #include "package/placement.h"
+#include "package/repoint.h"
 
 namespace sold {
 
@@ -13,6 +14,10 @@ struct BundlePlan {
 
 // With `may_leave_tree`, a run path may name the folders of kept libraries outside the tree.
 Expected<BundlePlan> PlanBundle(const Graph& graph, bool may_leave_tree, Workers& workers);
+
+// What has to change in a file that has no member but its lead.
+Repointing RepointingOf(const Graph& graph, const Placement& placement, const BundleFile& file,
+                        const OutputSettings& output);
 
 // A root keeps its entries that start from $ORIGIN or lead into the tree. Then come the ways to the
 // files that it needs, and to the plugins if it could open them. With `may_leave_tree`, the folders

@@ -8,15 +8,13 @@
 namespace sold {
 namespace {
 
-// WHEEL is a block of mail headers. Native code belongs in platlib, where that is another folder.
+// Native code belongs in platlib, where that is another folder.
 std::string RetagWheelFile(llvm::StringRef text, const WheelName& name) {
   const bool is_native = name.platform != "any";
-  text.consume_front("\xEF\xBB\xBF");
   std::string result;
-  for (const std::string& line : Split(text, "\r\n")) {
-    const std::string key = llvm::StringRef(line).split(':').first.trim().lower();
-    if (!key.empty() && key != "tag" && !(is_native && key == "root-is-purelib"))
-      result += line + "\n";
+  for (const WheelField& field : ReadWheelFields(text)) {
+    if (field.key != "tag" && !(is_native && field.key == "root-is-purelib"))
+      result += field.text + "\n";
   }
   if (is_native) result += "Root-Is-Purelib: false\n";
   for (const std::string& tag : name.Tags()) result += "Tag: " + tag + "\n";
@@ -36,34 +34,36 @@ class WheelWriter {
         entries_.push_back({entry.path, nullptr, repacking_.bundle.PathOf(entry.path)});
     }
     AddOriginalEntries(/*of_dist_info=*/true);
-    RETURN_IF_ERROR(AddText(kSbomFile, repacking_.sbom));
+    for (const auto& [name, text] : repacking_.licences) RETURN_IF_ERROR(AddText(name, text));
+    RETURN_IF_ERROR(AddText(original_.InDistInfo(kSbomFile), repacking_.sbom));
     const std::string& wheel_file = original_.set_aside.at(original_.InDistInfo(kWheelFile));
-    RETURN_IF_ERROR(AddText(kWheelFile, RetagWheelFile(wheel_file, repacking_.name)));
+    RETURN_IF_ERROR(
+        AddText(original_.InDistInfo(kWheelFile), RetagWheelFile(wheel_file, repacking_.name)));
     ASSIGN_OR_RETURN(const std::string record, MakeRecord(workers));
-    RETURN_IF_ERROR(AddText(kRecordFile, record));
+    RETURN_IF_ERROR(AddText(original_.InDistInfo(kRecordFile), record));
     return WriteArchive(path, original_.archive, entries_, repacking_.time, scratch_, workers);
   }
 
  private:
   void AddOriginalEntries(bool of_dist_info) {
-    std::set<std::string> merged;
+    std::set<std::string> rewritten;
     for (const BundleFile& file : repacking_.placement.files) {
-      if (!file.is_copy) merged.insert(file.path);
+      if (!file.is_copy()) rewritten.insert(file.path);
     }
     for (const ArchiveEntry& entry : original_.archive.entries()) {
       const auto path = original_.paths.find(entry.name);
       if (path == original_.paths.end() ||
           IsWithin(entry.name, original_.dist_info) != of_dist_info)
         continue;
-      entries_.push_back(
-          {entry.name, &entry,
-           merged.count(path->second) != 0 ? repacking_.bundle.PathOf(path->second) : ""});
+      entries_.push_back({entry.name, &entry,
+                          entry.is_folder ? "" : repacking_.bundle.PathOf(path->second),
+                          /*is_unchanged=*/rewritten.count(path->second) == 0});
     }
   }
 
-  Error AddText(const char* file, const std::string& text) {
-    const std::string path = JoinPath(scratch_, FileName(file));
-    entries_.push_back({original_.InDistInfo(file), nullptr, path});
+  Error AddText(const std::string& name, const std::string& text) {
+    const std::string path = JoinPath(scratch_, Cat("text-", entries_.size()));
+    entries_.push_back({name, nullptr, path});
     ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> staged,
                      StageFile(path, BytesOf(text), 0644));
     return staged->CloseAs(path);
@@ -73,12 +73,11 @@ class WheelWriter {
     std::vector<std::string> lines(entries_.size());
     RETURN_IF_ERROR(workers.ForEach(entries_.size(), [&](size_t i) -> Error {
       const NewEntry& entry = entries_[i];
-      if (entry.earlier != nullptr && entry.earlier->is_folder) return Ok();
-      ASSIGN_OR_RETURN(const std::unique_ptr<MappedFile> file,
-                       MappedFile::Open(entry.contents_at.empty()
-                                            ? original_.tree.PathOf(original_.paths.at(entry.name))
-                                            : entry.contents_at));
-      lines[i] = RecordLine(entry.name, file->bytes()) + "\n";
+      if (entry.contents_at.empty()) return Ok();
+      ASSIGN_OR_RETURN(const std::unique_ptr<MappedFile> file, MappedFile::Open(entry.contents_at));
+      lines[i] = RecordLine(entry.earlier != nullptr ? entry.earlier->full_name : entry.name,
+                            file->bytes()) +
+                 "\n";
       return Ok();
     }));
     return Join(lines, "") + original_.InDistInfo(kRecordFile) + ",,\n";

@@ -22,7 +22,7 @@ class BundleRunPath {
 
   void KeepOwnEntries() {
     const Library& root = graph_.closure[file_.lead()];
-    for (const std::string& entry : Split(root.runpath.value_or(root.rpath.value_or("")), ":")) {
+    for (const std::string& entry : Split(root.run_path(), ":")) {
       if (IsExcluded(entry)) continue;
       if (AfterOrigin(entry)) {
         AppendOnce(entries_, entry);
@@ -38,7 +38,10 @@ class BundleRunPath {
   void LeadTo(const std::string& folder_in_tree) {
     const std::string folder = graph_.tree.PathOf(folder_in_tree);
     for (const std::string& origin : origins_) {
-      if (served_.emplace(origin, folder).second) AddMadeUp(WayFromOrigin(folder, origin));
+      if (!served_.emplace(origin, folder).second) continue;
+      AddMadeUp(WayFromOrigin(folder, origin));
+      for (const OtherPlace& other : graph_.tree.other_places)
+        AddMadeUp(WayFromOrigin(Placed(folder, other), Placed(origin, other)));
     }
   }
 
@@ -59,7 +62,7 @@ class BundleRunPath {
     for (const LibraryId id : graph_.ids()) {
       if (!graph_.roots[id] || graph_.schemes[id] != graph_.schemes[file_.lead()]) continue;
       const Library& root = graph_.closure[id];
-      for (const std::string& entry : Split(root.runpath.value_or(root.rpath.value_or("")), ":")) {
+      for (const std::string& entry : Split(root.run_path(), ":")) {
         if (!AfterOrigin(entry) || IsExcluded(entry)) continue;
         const std::optional<std::string> folder =
             graph_.tree.Within(search_.ExpandTokens(entry, FolderOf(root.path)));
@@ -80,6 +83,17 @@ class BundleRunPath {
   }
 
  private:
+  // Only the way between two results counts, so the tree is put deep enough for any "..".
+  std::string Placed(const std::string& path, const OtherPlace& other) const {
+    const std::string folder = graph_.tree.PathOf(other.folder);
+    const std::string within = IsWithin(path, folder)
+                                   ? Cat(other.place, "/", RelativePath(path, folder))
+                                   : RelativePath(path, graph_.tree.folder);
+    return llvm::StringRef(NormalPath("/prefix/lib-or-lib64/python/site/" + within))
+        .rtrim('/')
+        .str();
+  }
+
   bool IsExcluded(const std::string& entry) const {
     return llvm::any_of(graph_.settings.output.exclude_runpath_contains,
                         [&](const std::string& text) { return Contains(entry, text); });

@@ -81,8 +81,8 @@ Error CopyTree(const Graph& graph, const Placement& placement, const StagingFold
   for (const BundleFile& file : placement.files) {
     RETURN_IF_ERROR(MakeFolders(FolderOf(in_folder(file.path))));
     const TreeEntry* entry = graph.tree.Find(file.path);
-    if (entry != nullptr && !file.is_copy) to_merge.insert(entry->inode);
-    if (entry == nullptr && file.is_copy) {
+    if (entry != nullptr && !file.is_copy()) to_merge.insert(entry->inode);
+    if (entry == nullptr && file.is_copy()) {
       RETURN_IF_ERROR(CopyFile(graph.closure[file.lead()].file->mapping().path(),
                                in_folder(file.path), graph.tree.owner, warnings));
     }
@@ -114,7 +114,7 @@ Error LinkOtherPaths(const Graph& graph, const BundleFile& file, const std::stri
   if (!root) return Ok();
   for (const std::string& path : llvm::drop_begin(root->paths)) {
     const TreeEntry* entry = graph.tree.Find(path);
-    if (entry != nullptr && (entry->is_link() || file.is_copy)) continue;
+    if (entry != nullptr && (entry->is_link() || file.is_copy())) continue;
     RETURN_IF_ERROR(MakeFolders(FolderOf(JoinPath(folder, path))));
     RETURN_IF_ERROR(Link(JoinPath(folder, file.path), JoinPath(folder, path)));
   }

@@ -29,6 +29,7 @@ struct Repacking {
   const Tree& bundle;  // of the original's tree
   WheelName name;
   std::string sbom;
+  std::map<std::string, std::string> licences;  // new entries, with their texts
   int64_t time;
 };
 

@@ -15,7 +15,7 @@ Expected<MergeReport> ReportOnBundle(const Graph& graph, const Placement& placem
                          ? Cat("a plugin, by ", FlagOf(graph.closure[file.lead()].asked_for))
                          : "in the tree";
     }
-    if (file.is_copy) continue;
+    if (!file.is_merged()) continue;
     ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> merged,
                      ElfFile::Open(bundle.PathOf(file.path)));
     ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(*merged));
@@ -33,7 +33,8 @@ std::string FormatGroups(const MergeReport& report, const Placement& placement) 
     out += Printable(Cat("  ", entry.name, " => ", WhereFound(entry), ": ", entry.reason)) + "\n";
   };
   for (const auto& [path, file] : by_path) {
-    out += Printable(path) + (file->is_copy ? ", copied as it is\n" : "\n");
+    constexpr const char* kMakings[] = {", copied as it is", ", repointed to its libraries", ""};
+    out += Cat(Printable(path), kMakings[file->making], "\n");
     for (const LibraryId id : file->members) {
       size += report.libraries[id].size;
       if (report.libraries[id].loader.has_value()) add_line(report.libraries[id]);

@@ -42,7 +42,8 @@ const char* TypeOf(const PackagedFile& file) {
 }
 
 void WriteComponent(OStream& json, const PackagedFile& file, const std::string& reference,
-                    const SystemPackage& package, const std::string& sha256) {
+                    const std::string& sha256) {
+  const SystemPackage& package = file.package;
   json.attribute("type", TypeOf(file));
   json.attribute("bom-ref", reference);
   json.attribute("name", Unicode(file.name));
@@ -121,26 +122,20 @@ std::string SerialNumberOf(const std::string& text) {
 
 }  // namespace
 
-std::string FormatSbom(const Closure& closure, const Payload* payload,
-                       const std::string& output_name, const std::string& sysroot,
+std::string FormatSbom(const Inventory& inventory, const std::string& output_name,
                        Workers& workers) {
-  std::vector<PackagedFile> files;
+  const Closure& closure = inventory.closure;
+  const std::vector<PackagedFile>& files = inventory.files;
+  const size_t carried = files.size() - closure.member_list.size();
   std::vector<std::string> references;
-  for (const Library& member : closure.members()) {
-    files.push_back({member.name, member.path, &member.file->mapping(), member.file.get()});
-    references.push_back(ReferenceTo(member));
-  }
-  for (const CarriedFile& file : FilesOf(payload))
-    files.push_back({file.name, file.path, &file.mapping(), file.elf.get()});
-  for (size_t i = 0; i < FilesOf(payload).size(); ++i) references.push_back(ReferenceToCarried(i));
+  for (const Library& member : closure.members()) references.push_back(ReferenceTo(member));
+  for (size_t i = 0; i < carried; ++i) references.push_back(ReferenceToCarried(i));
 
   std::vector<std::string> hashes(files.size());
-  Workers::Task hashing = workers.Start(files.size(), [&](size_t i) {
+  llvm::cantFail(workers.ForEach(files.size(), [&](size_t i) {
     hashes[i] = llvm::toHex(llvm::SHA256::hash(files[i].mapping->bytes()), /*LowerCase=*/true);
     return Ok();
-  });
-  const std::vector<SystemPackage> packages = FindPackages(files, sysroot);
-  llvm::cantFail(hashing.Wait());
+  }));
 
   const auto format = [&](const std::string& serial_number) {
     std::string text;
@@ -156,11 +151,10 @@ std::string FormatSbom(const Closure& closure, const Payload* payload,
       });
       json.attributeArray("components", [&] {
         for (size_t i = 0; i < files.size(); ++i)
-          json.object(
-              [&] { WriteComponent(json, files[i], references[i], packages[i], hashes[i]); });
+          json.object([&] { WriteComponent(json, files[i], references[i], hashes[i]); });
       });
       json.attributeArray("dependencies", [&] {
-        WriteDependencies(json, closure, ArrayRef(references).take_back(FilesOf(payload).size()));
+        WriteDependencies(json, closure, ArrayRef(references).take_back(carried));
       });
     });
     return text + "\n";

@@ -57,6 +57,7 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"copy-links", "", &A::copy_links, "replace links that leave a bundle by their contents", 0, Flag::kSteers},
       {"report", "FILE", &A::report, "describe the merge in FILE.json or FILE.csv", 0, Flag::kSteers},
       {"sbom", "FILE", &A::sbom, "write a bill of materials, in CycloneDX JSON", 0, Flag::kSteers},
+      {"licenses", "DIR", &A::licenses, "copy there the licence texts of all that it carries", 0, Flag::kSteers},
       {"depfile", "FILE", &A::depfile, "list the inputs for Make or Ninja", 0, Flag::kSteers},
     }},
     {"Debug information", Flag::kShapes, {

@@ -77,6 +77,7 @@ Expected<OutputSettings> ParseOutput(const Options& options, Settings::Purpose p
   output.exclude_from_fini = options.exclude_from_fini;
   output.fixed_address = options.fixed_address;
   output.no_execstack = options.no_execstack;
+  output.is_for_wheel = IsForWheel(options);
   output.standalone = options.standalone;
   output.gconv = options.gconv;
   output.strip = options.strip;
@@ -139,7 +140,8 @@ Expected<SideFiles> ParseSideFiles(const Options& options) {
   const std::string report = llvm::StringRef(options.report).lower();
   if (!report.empty() && !EndsWith(report, ".json") && !EndsWith(report, ".csv"))
     return Fail("--report ", options.report, ": the name must end in .json or .csv");
-  return SideFiles{options.report, EndsWith(report, ".csv"), options.sbom, options.depfile};
+  return SideFiles{options.report, EndsWith(report, ".csv"), options.sbom, options.depfile,
+                   options.licenses};
 }
 
 }  // namespace

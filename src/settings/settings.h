@@ -72,6 +72,7 @@ struct OutputSettings {
   bool fixed_address = false;
   bool no_execstack = false;
   std::optional<GpuDevices> gpus;
+  bool is_for_wheel = false;
   bool standalone = false;
   std::string gconv;
 
@@ -109,6 +110,7 @@ struct SideFiles {
   bool report_is_csv = false;
   std::string sbom;
   std::string depfile;
+  std::string licences;  // a folder
 };
 
 struct Settings {

@@ -70,7 +70,8 @@ done
 
 # A separate debug file fits only the file that it was split from.
 clean
-root mods/c.so -g -lrare -Wl,--build-id <<<'int run;'
+library own <<<'int own;'
+root mods/c.so -g -lown -Wl,--build-id <<<'int run;'
 objcopy --only-keep-debug tree/mods/c.so tree/mods/c.dbg
 says 'warning: debug files in the tree no longer fit.*\[stale-debug-file\]' bundle
 grep -q 'files: *mods/c.dbg$' said

@@ -32,15 +32,13 @@ expect libgomp "$(libraries_in site)"
 # stub SONAME [FLAG...]
 stub() { compile c "in/$1" -shared -fPIC "-Wl,-soname,$1" "${@:2}" <<<'int unused;'; }
 stub libcuda.so.1
-stub libpython3.11.so.1.0
-root a.so in/libcuda.so.1 in/libpython3.11.so.1.0 <<<'int unused;'
+root a.so in/libcuda.so.1 <<<'int unused;'
 tagged manylinux_2_5
 grep -q 'needs libcuda.so.1 from the system.*outside-tag' said
-expect kept "$(status_of libpython)"
 says 'a.so needs libcuda.so.1' not bundle_wheel --plat manylinux_2_17_x86_64
-tagged manylinux_2_17 --plat manylinux_2_17_x86_64 -e libcuda -e libpython --fatal-warnings
+tagged manylinux_2_17 --plat manylinux_2_17_x86_64 -e libcuda --fatal-warnings
 
-# libglib may stay outside, but not if that kept libpcre2 from travelling.
+# libglib stays outside, and does not keep libpcre2 from travelling.
 stub libpcre2-8.so.0
 stub libglib-2.0.so.0 in/libpcre2-8.so.0
 root a.so in/libglib-2.0.so.0 <<<'int unused;'
@@ -48,7 +46,7 @@ tagged manylinux_2_5 --fatal-warnings
 expect kept "$(status_of libglib)"
 root a.so in/libglib-2.0.so.0 in/libpcre2-8.so.0 <<<'int unused;'
 tagged manylinux_2_5 --fatal-warnings
-expect merged "$(status_of libglib)"
+expect "kept merged" "$(status_of libglib) $(status_of libpcre2)"
 
 root a.so <<<'extern int __libc_enable_secure; int run(void) { return __libc_enable_secure; }'
 tagged linux

@@ -5,6 +5,7 @@ unpack WHEEL FOLDER    fails unless RECORD is right
 put WHEEL NAME TEXT    adds or replaces an entry, and leaves RECORD as it is
 edit WHEEL NAME TEXT   the same, and mends RECORD
 append WHEEL NAME      adds an entry, even if there is one of that name
+flip WHEEL NAME OFFSET changes a bit of an entry, and mends RECORD
 claim WHEEL NAME SIZE  makes the directory state another size for an entry
 """
 
@@ -86,6 +87,11 @@ def main(command: str, first: str, second: str, third: str = "") -> None:
         (pack if command == "pack" else unpack)(first, second)
     elif command == "claim":
         claim(first, second, int(third))
+    elif command == "flip":
+        entries = read(first)
+        data = bytearray(entries[second][0])
+        data[int(third)] ^= 4
+        write(first, {**entries, second: (bytes(data), entries[second][1])}, mend=True)
     elif command == "append":
         with warnings.catch_warnings(), zipfile.ZipFile(first, "a") as archive:
             warnings.simplefilter("ignore")

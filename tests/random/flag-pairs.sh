@@ -28,7 +28,7 @@ flags=('--exclude-so libextra' "--exclude-dir $PWD/ext" '--include-so libgcc_s' 
   "--runpath $PWD/ext" '--exclude-runpath-contains ext' '--exclude-from-init libbase' '--exclude-from-fini libbase'
   --fixed-address '--standalone --gconv none' '--gpu-arch sm_90' --no-execstack --no-member-names '--stub-dir out/stubs'
   --strip '--debug-file out/symbols' '--debug-dir ext' '--compress-debug-sections zlib' --copy-links)
-others='--(no-undefined|allow-undefined|report|sbom|depfile)'
+others='--(no-undefined|allow-undefined|report|sbom|licenses|depfile)'
 "$SOLD" --help | sed -n '/^Choosing/,/^Gates/p' | grep -oE '^  (-., )?--[a-z-]+' | grep -oE -- '--.*' | grep -vxE -- "$others" >shaping
 while read -r flag; do [[ " ${flags[*]} " == *" $flag "* ]] || fail "$flag is not tried"; done <shaping
 

@@ -52,7 +52,9 @@ catches "the runtime's code is damaged" other-runtime in/main                   
 catches 'older ldconfig would not find its soname' strings-in-tail in/libtop.so     # structure.cc
 catches "TLS blocks overlap" overlapping-tls in/libtop.so                           # tls.cc
 catches 'the byte at .*libtop.so.* is wrong' patched-code in/libtop.so              # bytes.cc
-catches 'unwind entry of the function at .*libfirst' swapped-unwind-records in/main # unwind.cc
+catches 'unwind entry of the function at .*libfirst' swapped-unwind-records in/main # frames.cc
+catches 'the section .eh_frame is not where' misplaced-frames in/main
+catches 'the runtime lacks the wrappers' small-runtime in/libtop.so
 catches 'needs libfirst.so, which is not a kept library' needs-a-member in/main     # process.cc
 catches 'DT_FLAGS_1 is wrong' spread-nodeflib in/libtop.so                          # dynamic.cc
 catches 'DT_FLAGS_1 is wrong' unloadable in/libtop.so --export=root

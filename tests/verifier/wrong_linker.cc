@@ -104,7 +104,7 @@ void ReverseResolvers(Results& so_far) {
 }
 
 void SwapUnwindRecords(Results& so_far) {
-  UnwindIndex& index = so_far.layout.unwind[so_far.Id("libfirst.so")];
+  UnwindIndex& index = so_far.layout.frames.members[so_far.Id("libfirst.so")].index;
   std::vector<UnwindRow> rows = index.rows;
   std::swap(rows.front().fde, rows.back().fde);
   index.ReplaceRows(rows);
@@ -263,6 +263,15 @@ const std::map<std::string, Fault>& Faults() {
        {After::kLinkage,
         [](Results& r) {
           std::swap(r.linkage.stub_pointers[0].stub, r.linkage.stub_pointers[1].stub);
+        }}},
+      {"small-runtime",
+       {After::kModel,
+        [](Results& r) { r.model.runtime = SmallRuntimeImage(r.closure.arch->name); }}},
+      {"misplaced-frames",
+       {After::kGeometry,
+        [](Results& r) {
+          for (MemberFrames& frames : r.geometry.frames.members)
+            frames.records.begin += frames.fate == MemberFrames::kNamed ? 4 : 0;
         }}},
       {"other-runtime", {kAfterWriting, AlterRuntime}},
       {"other-property", {kAfterWriting, AlterProperty}},

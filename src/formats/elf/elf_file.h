@@ -81,6 +81,8 @@ struct DynamicTables {
   // Where the symbol, string, hash, version and relocation tables lie, sorted. Only the loader
   // reads those, so they are dead once the file is a member.
   std::vector<Range> extents;
+
+  std::string_view run_path() const { return runpath.value_or(rpath.value_or("")); }
 };
 
 class ElfFile {

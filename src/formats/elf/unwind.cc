@@ -1,7 +1,9 @@
 #include "formats/elf/unwind.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/MathExtras.h>
@@ -28,6 +30,7 @@ class FrameReader {
   uint8_t Byte() { return data_.getU8(cursor_); }
   std::string_view String() { return data_.getCStrRef(cursor_); }
   void Skip(uint64_t size) { data_.skip(cursor_, size); }
+  uint64_t Leb128() { return data_.getULEB128(cursor_); }
 
   uint64_t Number(uint8_t encoding) {
     switch (encoding & 0x0f) {
@@ -77,9 +80,15 @@ bool ReadAugmentation(std::string_view letters, FrameReader& record, Cie& cie) {
   record.Skip(size);
   for (const char letter : letters) {
     if (letter == 'R') cie.pointer_encoding = data.Byte();
-    if (letter == 'L') data.Skip(1);
-    if (letter == 'P') data.Pointer(data.Byte());
+    if (letter == 'L') cie.table_encoding = data.Byte();
+    if (letter == 'P') {
+      const uint8_t encoding = data.Byte();
+      cie.personality = {data.address(), encoding};
+      data.Pointer(encoding);
+    }
     if (letter == 'S') cie.signal_frame = true;
+    // B and G tell of AArch64's pointer keys and tagged stacks, and have no data.
+    cie.has_unknown_letter |= !Contains("zRLPSBG", {&letter, 1});
   }
   return !data.failed();
 }
@@ -102,6 +111,7 @@ std::optional<Cie> ReadCie(Bytes body, uint64_t address) {
   cie.has_augmentation_data = StartsWith(augmentation, "z");
   if (cie.has_augmentation_data && !ReadAugmentation(augmentation, record, cie))
     return std::nullopt;
+  cie.has_unknown_letter |= !cie.has_augmentation_data && !augmentation.empty();
   cie.instructions = record.rest();
   if (record.failed() || (cie.version != 1 && cie.version != 3)) return std::nullopt;
   return cie;
@@ -124,6 +134,63 @@ bool ReadFde(const Cie& cie, Bytes body, uint64_t address, Fde& fde) {
   fde.instructions = record.rest();
   return !record.failed();
 }
+
+// A CIE or an FDE. An FDE starts with the distance back to its CIE, and a CIE with zero.
+struct Record {
+  uint64_t address;
+  bool is_end_mark = false;
+  uint32_t cie_distance = 0;
+  uint64_t body_address = 0;
+  Bytes body = {};
+
+  bool is_cie() const { return cie_distance == 0; }
+  uint64_t cie_address() const { return body_address - sizeof cie_distance - cie_distance; }
+};
+
+std::optional<Record> RecordAt(Bytes bytes, uint64_t address) {
+  if (bytes.size() < sizeof(uint32_t) || Load<uint32_t>(bytes.data()) == 0)
+    return Record{address, true};
+  uint64_t size = Load<uint32_t>(bytes.data());
+  uint64_t at = sizeof(uint32_t);
+  if (size == DW_LENGTH_DWARF64 && bytes.size() >= at + kWord) {
+    size = Load<uint64_t>(&bytes[at]);
+    at += kWord;
+  }
+  if (size < sizeof(uint32_t) || size > bytes.size() - at) return std::nullopt;
+  return Record{address, false, Load<uint32_t>(&bytes[at]), address + at + sizeof(uint32_t),
+                bytes.slice(at, size).drop_front(sizeof(uint32_t))};
+}
+
+Error CorruptRecord(uint64_t address) {
+  return Fail("the unwind record at ", Hex(address), " is corrupt");
+}
+
+// Reads each CIE once.
+class RecordReader {
+ public:
+  explicit RecordReader(MemoryReader memory) : memory_(memory) {}
+
+  Error Visit(const Record& record, VisitFrame visit) {
+    Fde fde = {record.address, record.cie_address(), {}, {}};
+    const Cie* cie = fde.cie_address < record.address ? CieAt(fde.cie_address) : nullptr;
+    if (cie == nullptr || !ReadFde(*cie, record.body, record.body_address, fde))
+      return CorruptRecord(record.address);
+    visit(*cie, fde);
+    return Ok();
+  }
+
+ private:
+  const Cie* CieAt(uint64_t address) {
+    if (const auto known = cies_.find(address); known != cies_.end()) return &known->second;
+    const std::optional<Record> record = RecordAt(memory_(address), address);
+    if (!record || record->is_end_mark || !record->is_cie()) return nullptr;
+    const std::optional<Cie> cie = ReadCie(record->body, record->body_address);
+    return cie ? &(cies_[address] = *cie) : nullptr;
+  }
+
+  MemoryReader memory_;
+  llvm::DenseMap<uint64_t, Cie> cies_;
+};
 
 Error CorruptIndex() { return Fail("the unwind index (PT_GNU_EH_FRAME) is corrupt"); }
 
@@ -153,40 +220,97 @@ Error ConvertRows(MemoryReader memory, FrameReader& table, uint8_t count_encodin
   return fits && !table.failed() ? Ok() : CorruptIndex();
 }
 
+// Whether a record's instructions mean the same wherever they lie. DW_CFA_set_loc does not, and
+// compilers have no use for it.
+bool AreFreeOfAddresses(Bytes instructions) {
+  // The operands of the opcodes up to DW_CFA_val_expression: a fixed size, a number, an
+  // expression, or an address.
+  constexpr std::string_view kOperands[] = {"",   "a",  "1",  "2", "4",  "nn", "n", "n",
+                                            "n",  "nn", "",   "",  "nn", "n",  "n", "e",
+                                            "ne", "nn", "nn", "n", "nn", "nn", "ne"};
+  constexpr uint8_t kEncodedAddress = 0xf1;  // DW_OP_GNU_encoded_addr
+  FrameReader reader(instructions, 0);
+  while (!reader.rest().empty() && !reader.failed()) {
+    const uint8_t opcode = reader.Byte();
+    std::string_view operands = opcode < std::size(kOperands) ? kOperands[opcode] : "a";
+    if (opcode >= DW_CFA_advance_loc || opcode == DW_CFA_AARCH64_negate_ra_state) operands = "";
+    if ((opcode & 0xc0) == DW_CFA_offset || opcode == DW_CFA_GNU_args_size) operands = "n";
+    for (const char operand : operands) {
+      if (operand == 'a') return false;
+      const uint64_t number = llvm::isDigit(operand) ? operand - '0' : reader.Leb128();
+      if (operand == 'e' && llvm::is_contained(reader.rest().take_front(number), kEncodedAddress))
+        return false;
+      if (operand != 'n') reader.Skip(number);
+    }
+  }
+  return !reader.failed();
+}
+
+class DistanceFinder {
+ public:
+  explicit DistanceFinder(const ElfFile& file) : file_(file) {}
+
+  void Add(const Cie& cie, const Fde& fde) {
+    if (cies_.insert(fde.cie_address).second) {
+      is_sure_ &= !cie.has_unknown_letter && AreFreeOfAddresses(cie.instructions);
+      if (cie.personality) Add(*cie.personality);
+    }
+    FrameReader record(file_.BytesFrom(fde.address), fde.address);
+    is_sure_ &=
+        record.Number(DW_EH_PE_udata4) != DW_LENGTH_DWARF64 && AreFreeOfAddresses(fde.instructions);
+    record.Skip(sizeof(uint32_t));
+    Add({record.address(), cie.pointer_encoding});
+    record.Number(cie.pointer_encoding);
+    record.Number(cie.pointer_encoding);
+    if (cie.table_encoding && record.Leb128() != 0) Add({record.address(), *cie.table_encoding});
+  }
+
+  std::optional<std::vector<FrameDistance>> Finish() {
+    llvm::sort(distances_, [](const auto& a, const auto& b) { return a.place < b.place; });
+    return is_sure_ ? std::optional(std::move(distances_)) : std::nullopt;
+  }
+
+ private:
+  // A fixed-address program may have plain addresses. In any encoding, zero is the null pointer.
+  void Add(EncodedPointer pointer) {
+    const uint8_t base = pointer.encoding & 0x70;
+    if (pointer.encoding == DW_EH_PE_omit || base == DW_EH_PE_absptr) return;
+    FrameReader reader(file_.BytesFrom(pointer.place), pointer.place);
+    const uint64_t distance = reader.Number(pointer.encoding);
+    const uint8_t form = pointer.encoding & 0x0f;
+    is_sure_ &= base == DW_EH_PE_pcrel && (form == DW_EH_PE_sdata4 || form == DW_EH_PE_sdata8);
+    if (distance != 0)
+      distances_.push_back(
+          {pointer.place, reader.address() - pointer.place, pointer.place + distance});
+  }
+
+  const ElfFile& file_;
+  llvm::DenseSet<uint64_t> cies_;
+  std::vector<FrameDistance> distances_;
+  bool is_sure_ = true;
+};
+
 }  // namespace
 
-Error WalkFrames(MemoryReader memory, uint64_t address, uint64_t end,
-                 llvm::function_ref<void(const Cie&, const Fde&)> visit) {
-  const Bytes frames = memory(address).take_front(end - address);
-  const Range all = {0, frames.size()};
-  llvm::DenseMap<uint64_t, Cie> cies;
-  for (uint64_t at = 0; all.Contains(at, sizeof(uint32_t));) {
-    const uint64_t start = address + at;
-    const auto corrupt = [&] { return Fail("the unwind record at ", Hex(start), " is corrupt"); };
-    uint64_t size = Load<uint32_t>(&frames[at]);
-    at += sizeof(uint32_t);
-    if (size == 0) break;
-    if (size == DW_LENGTH_DWARF64 && all.Contains(at, kWord)) {
-      size = Load<uint64_t>(&frames[at]);
-      at += kWord;
-    }
-    if (size < sizeof(uint32_t) || !all.Contains(at, size)) return corrupt();
+Error WalkFrames(MemoryReader memory, uint64_t address, uint64_t end, VisitFrame visit) {
+  RecordReader reader(memory);
+  while (address < end) {
+    const std::optional<Record> record =
+        RecordAt(memory(address).take_front(end - address), address);
+    if (!record) return CorruptRecord(address);
+    if (record->is_end_mark) break;
+    if (!record->is_cie()) RETURN_IF_ERROR(reader.Visit(*record, visit));
+    address = record->body_address + record->body.size();
+  }
+  return Ok();
+}
 
-    // An FDE starts with the distance back to its CIE, and a CIE with zero.
-    const auto cie_distance = Load<uint32_t>(&frames[at]);
-    const Bytes body = frames.slice(at, size).drop_front(sizeof cie_distance);
-    const uint64_t body_address = address + at + sizeof cie_distance;
-    if (cie_distance == 0) {
-      const std::optional<Cie> cie = ReadCie(body, body_address);
-      if (!cie) return corrupt();
-      cies[start] = *cie;
-    } else {
-      Fde fde = {start, address + at - cie_distance, {}, {}};
-      const auto cie = cie_distance <= at ? cies.find(fde.cie_address) : cies.end();
-      if (cie == cies.end() || !ReadFde(cie->second, body, body_address, fde)) return corrupt();
-      visit(cie->second, fde);
-    }
-    at += size;
+Error WalkRows(MemoryReader memory, const UnwindIndex& index, VisitFrame visit) {
+  RecordReader reader(memory);
+  for (const UnwindRow row : index.rows) {
+    const std::optional<Record> record = RecordAt(memory(index.FdeOf(row)), index.FdeOf(row));
+    if (!record || record->is_cie()) return CorruptRecord(index.FdeOf(row));
+    RETURN_IF_ERROR(reader.Visit(*record, visit));
   }
   return Ok();
 }
@@ -238,6 +362,40 @@ Expected<UnwindIndex> ReadUnwindIndex(const ElfFile& file) {
   llvm::sort(rows);
   index.ReplaceRows(std::move(rows));
   return index;
+}
+
+// .eh_frame need not have an end mark, so it is taken to end with the last record in the index.
+Range FindFrames(const ElfFile& file, const UnwindIndex& index) {
+  if (index.rows.empty()) return {};
+  const uint64_t last =
+      index.FdeOf(*std::max_element(index.rows.begin(), index.rows.end(),
+                                    [](UnwindRow a, UnwindRow b) { return a.fde < b.fde; }));
+  const std::optional<Record> record = RecordAt(file.BytesFrom(last), last);
+  if (!record || record->is_end_mark) return {};
+  const Range frames = {index.frames, record->body_address + record->body.size()};
+  return last >= frames.begin && file.BytesFrom(frames.begin).size() >= frames.size() ? frames
+                                                                                      : Range();
+}
+
+std::optional<std::vector<FrameDistance>> FindFrameDistances(const ElfFile& file,
+                                                             const UnwindIndex& index,
+                                                             Range frames) {
+  DistanceFinder finder(file);
+  std::vector<uint64_t> records;
+  bool has_own_cies = true;
+  Error walked = WalkFrames([&](uint64_t address) { return file.BytesFrom(address); }, frames.begin,
+                            frames.end,
+                            [&](const Cie& cie, const Fde& fde) {
+                              records.push_back(fde.address);
+                              has_own_cies &= fde.cie_address >= frames.begin;
+                              finder.Add(cie, fde);
+                            });
+  const auto was_seen = [&](UnwindRow row) {
+    return std::binary_search(records.begin(), records.end(), index.FdeOf(row));
+  };
+  if (llvm::errorToBool(std::move(walked)) || !has_own_cies || !llvm::all_of(index.rows, was_seen))
+    return std::nullopt;
+  return finder.Finish();
 }
 
 }  // namespace sold

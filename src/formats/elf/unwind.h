@@ -48,11 +48,19 @@ Expected<UnwindIndex> ReadUnwindIndex(MemoryReader memory, uint64_t address);
 // Its rows are sorted, and point into the file.
 Expected<UnwindIndex> ReadUnwindIndex(const ElfFile& file);
 
+struct EncodedPointer {
+  uint64_t place;
+  uint8_t encoding;
+};
+
 struct Cie {
   uint8_t version = 0;
   bool has_augmentation_data = false;
   bool signal_frame = false;
+  bool has_unknown_letter = false;  // in its augmentation string
   uint8_t pointer_encoding = 0;
+  std::optional<uint8_t> table_encoding;  // of each FDE's pointer to its exception table
+  std::optional<EncodedPointer> personality;
   Bytes factors;  // code and data alignment, and the return address's column
   Bytes instructions;
 };
@@ -64,8 +72,26 @@ struct Fde {
   Bytes instructions;
 };
 
+using VisitFrame = llvm::function_ref<void(const Cie&, const Fde&)>;
 // Visits the records from `address` up to the end mark, or `end` if there is none.
-Error WalkFrames(MemoryReader memory, uint64_t address, uint64_t end,
-                 llvm::function_ref<void(const Cie&, const Fde&)> visit);
+Error WalkFrames(MemoryReader memory, uint64_t address, uint64_t end, VisitFrame visit);
+// Visits those that the index leads to.
+Error WalkRows(MemoryReader memory, const UnwindIndex& index, VisitFrame visit);
+
+// Where a file's .eh_frame is, less its end mark. Empty if the index does not tell.
+Range FindFrames(const ElfFile& file, const UnwindIndex& index);
+
+// A field of a record that holds the distance from itself to code or data.
+struct FrameDistance {
+  uint64_t place;
+  uint64_t size;  // 4 or 8
+  uint64_t target;
+};
+
+// All that has to change if the records in `frames` are moved away from the rest of the file, in
+// order. Nothing if that cannot be told for sure, or if the index has a row for any other record.
+std::optional<std::vector<FrameDistance>> FindFrameDistances(const ElfFile& file,
+                                                             const UnwindIndex& index,
+                                                             Range frames);
 
 }  // namespace sold

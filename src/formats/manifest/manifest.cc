@@ -47,6 +47,9 @@ void MemberFields(Io& io, Member& member) {
   io("run_path", member.run_path);
   io("gpu_code", member.gpu_code);
   io("holds", member.holds);
+  if (io.format() == 2) return;
+  io("frames_begin", member.frames.begin);
+  io("frames_end", member.frames.end);
 }
 
 template <typename Io, typename Stored>

@@ -54,6 +54,8 @@ struct ManifestMember {
   std::string run_path;                   // that its dlopen searches
   std::vector<ManifestGpuCode> gpu_code;
   std::vector<InnerMember> holds;
+  // From format 3 on.
+  Range frames;  // where its unwind records are in the output, if they have left it
 };
 
 struct ManifestOptions {

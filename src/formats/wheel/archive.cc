@@ -1,9 +1,12 @@
 #include "formats/wheel/archive.h"
 
+#include <libdeflate.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <sys/stat.h>
-#include <zlib.h>
+
+#include <atomic>
 
 // Before libzip 1.10, zip_source_zip is the only way to copy an entry without inflating it.
 #define ZIP_DEPRECATED(reason)
@@ -22,6 +25,16 @@ constexpr uint64_t kMostEntries = 1'000'000;
 constexpr uint64_t kFreeExpansion = uint64_t{1} << 30;
 constexpr uint64_t kMostExpansion = 100;
 
+// From level 10 on, libdeflate searches for the cheapest parse, which saves 4% of code. The highest
+// saves 0.1% more in twice the time, which only a small archive does not notice.
+int LevelFor(ArrayRef<NewEntry> entries) {
+  constexpr uint64_t kSmall = 16 << 20;
+  uint64_t size = 0;
+  for (const NewEntry& entry : entries)
+    size += StampOf(entry.contents_at).value_or(FileStamp()).size;
+  return size <= kSmall ? 12 : 10;
+}
+
 Expected<std::string> PlainName(const std::string& name) {
   std::vector<std::string> parts = Split(name, "/");
   if (StartsWith(name, "/") || llvm::is_contained(parts, ".."))
@@ -38,24 +51,44 @@ Expected<ArchiveEntry> DescribeEntry(zip* archive, uint64_t index) {
   if (zip_stat_index(archive, index, ZIP_FL_ENC_STRICT, &status) != 0 ||
       zip_file_get_external_attributes(archive, index, 0, nullptr, &attributes) != 0)
     return Fail("entry ", index + 1, " is damaged: ", zip_strerror(archive));
-  ASSIGN_OR_RETURN(std::string name, PlainName(status.name));
+  // A name that is not marked as UTF-8 is in CP437. libzip takes that code's control characters for
+  // pictures, and Python does not.
+  const char* stored = zip_get_name(archive, index, ZIP_FL_ENC_RAW);
+  const std::string full_name = llvm::isASCII(stored) ? stored : status.name;
+  ASSIGN_OR_RETURN(std::string name, PlainName(full_name));
   const unsigned mode = attributes >> kModeShift;
-  return ArchiveEntry{std::move(name), index, status.size, EndsWith(status.name, "/"),
+  return ArchiveEntry{std::move(name),
+                      full_name,
+                      index,
+                      status.size,
+                      status.comp_size,
+                      EndsWith(status.name, "/"),
                       S_ISREG(mode) && (mode & 0111) != 0};
 }
+
+// One scratch file for all that has been compressed. Threads append to it in any order.
+struct Spool {
+  std::unique_ptr<OutputFile> file;
+  std::atomic<uint64_t> size = 0;
+};
 
 // libzip would compress on one thread, and that would be most of a run. So it is given the result.
 class DeflatedFile {
  public:
-  Error Make(const std::string& path, const std::string& scratch_path, Workers& workers) {
+  Error Make(const std::string& path, int level, Spool& spool, Workers& workers) {
     ASSIGN_OR_RETURN(const std::unique_ptr<MappedFile> file, MappedFile::Open(path));
     size_ = file->bytes().size();
-    checksum_ = crc32_z(0, file->bytes().data(), size_);
-    ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out, OutputFile::Create(scratch_path, 0600));
-    RETURN_IF_ERROR(Deflate(file->bytes(), Z_DEFAULT_COMPRESSION, workers,
-                            [&](Bytes piece) { return out->Write(out->Size(), piece); }));
-    return MappedFile::Open(out->temporary_path()).moveInto(deflated_);
+    checksum_ = libdeflate_crc32(0, file->bytes().data(), size_);
+    spool_ = &spool;
+    return Deflate(file->bytes(), level, workers, [&](Bytes piece) {
+      const uint64_t offset = spool.size.fetch_add(piece.size());
+      pieces_.push_back(Range::Sized(offset, piece.size()));
+      compressed_size_ += piece.size();
+      return spool.file->Write(offset, piece);
+    });
   }
+
+  uint64_t compressed_size() const { return compressed_size_; }
 
   zip_source_t* AsSource(zip* archive) {
     const auto serve = [](void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
@@ -73,32 +106,39 @@ class DeflatedFile {
         Describe(*static_cast<zip_stat_t*>(data));
         return sizeof(zip_stat_t);
       case ZIP_SOURCE_OPEN:
-        unread_ = deflated_->bytes();
+        unread_.assign(pieces_.rbegin(), pieces_.rend());
         return 0;
-      case ZIP_SOURCE_READ: {
-        const Bytes piece = unread_.take_front(size);
-        llvm::copy(piece, static_cast<uint8_t*>(data));
-        unread_ = unread_.drop_front(piece.size());
-        return static_cast<zip_int64_t>(piece.size());
-      }
+      case ZIP_SOURCE_READ:
+        return Read({static_cast<uint8_t*>(data), size});
       default:
         return 0;
     }
+  }
+
+  zip_int64_t Read(MutableBytes out) {
+    if (unread_.empty()) return 0;
+    out = out.take_front(unread_.back().size());
+    if (llvm::errorToBool(spool_->file->Read(unread_.back().begin, out))) return -1;
+    unread_.back().begin += out.size();
+    if (unread_.back().empty()) unread_.pop_back();
+    return static_cast<zip_int64_t>(out.size());
   }
 
   void Describe(zip_stat_t& status) const {
     zip_stat_init(&status);
     status.valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_COMP_METHOD | ZIP_STAT_CRC;
     status.size = size_;
-    status.comp_size = deflated_->bytes().size();
+    status.comp_size = compressed_size_;
     status.comp_method = ZIP_CM_DEFLATE;
     status.crc = checksum_;
   }
 
   uint64_t size_ = 0;
   uint32_t checksum_ = 0;
-  std::unique_ptr<MappedFile> deflated_;
-  Bytes unread_;
+  uint64_t compressed_size_ = 0;
+  const Spool* spool_ = nullptr;
+  std::vector<Range> pieces_;  // in the spool
+  std::vector<Range> unread_;  // the next one is last
 };
 
 // A zip file has no time zone, and only the even seconds of the years from 1980 to 2107. libzip's
@@ -116,10 +156,11 @@ void SetTime(zip* archive, uint64_t index, int64_t seconds) {
 // It takes `contents` over.
 Error AddEntry(zip* archive, const Archive& source, const NewEntry& entry, int64_t time,
                zip_source_t* contents) {
-  const std::string name =
-      entry.name + (entry.earlier != nullptr && entry.earlier->is_folder ? "/" : "");
+  const std::string& name = entry.earlier != nullptr ? entry.earlier->full_name : entry.name;
   const int64_t index =
-      contents != nullptr ? zip_file_add(archive, name.c_str(), contents, ZIP_FL_ENC_UTF_8) : -1;
+      contents != nullptr ? zip_file_add(archive, name.c_str(), contents,
+                                         llvm::isASCII(name) ? ZIP_FL_ENC_GUESS : ZIP_FL_ENC_UTF_8)
+                          : -1;
   if (index < 0) {
     zip_source_free(contents);
     return Fail("cannot add ", name, ": ", zip_strerror(archive));
@@ -196,20 +237,26 @@ Error Archive::Read(const ArchiveEntry& entry, llvm::function_ref<Error(Bytes)> 
 
 Error WriteArchive(const std::string& path, const Archive& source, ArrayRef<NewEntry> entries,
                    int64_t time, const std::string& scratch, Workers& workers) {
+  const int level = LevelFor(entries);
+  Spool spool;
+  ASSIGN_OR_RETURN(spool.file, OutputFile::Create(JoinPath(scratch, "spool"), 0600));
   std::vector<DeflatedFile> deflated(entries.size());
   RETURN_IF_ERROR(workers.ForEach(entries.size(), [&](size_t i) {
     const std::string& file = entries[i].contents_at;
-    return file.empty() ? Ok() : deflated[i].Make(file, JoinPath(scratch, Cat(i)), workers);
+    const bool is_empty = entries[i].is_unchanged && entries[i].earlier->size == 0;
+    return file.empty() || is_empty ? Ok() : deflated[i].Make(file, level, spool, workers);
   }));
 
   ASSIGN_OR_RETURN(Zip archive, OpenZip(path, ZIP_CREATE | ZIP_EXCL));
   for (size_t i = 0; i < entries.size(); ++i) {
     const NewEntry& entry = entries[i];
-    RETURN_IF_ERROR(
-        AddEntry(archive.get(), source, entry, time,
-                 entry.contents_at.empty()
-                     ? zip_source_zip(archive.get(), source.handle(), entry.earlier->index, 0, 0, 0)
-                     : deflated[i].AsSource(archive.get())));
+    const bool takes_earlier =
+        deflated[i].compressed_size() == 0 ||
+        (entry.is_unchanged && entry.earlier->compressed_size <= deflated[i].compressed_size());
+    RETURN_IF_ERROR(AddEntry(archive.get(), source, entry, time,
+                             takes_earlier ? zip_source_zip(archive.get(), source.handle(),
+                                                            entry.earlier->index, 0, 0, 0)
+                                           : deflated[i].AsSource(archive.get())));
   }
   if (zip_close(archive.get()) != 0) return Fail("cannot write: ", zip_strerror(archive.get()));
   std::ignore = archive.release();

@@ -13,9 +13,11 @@ struct zip;
 namespace sold {
 
 struct ArchiveEntry {
-  std::string name;  // relative, without "." and "..", and without a folder's final slash
+  std::string name;       // relative, without "." and "..", and without a folder's final slash
+  std::string full_name;  // as Python's zipfile gives it, and RECORD has to
   uint64_t index = 0;
   uint64_t size = 0;
+  uint64_t compressed_size = 0;
   bool is_folder = false;
   bool is_executable = false;
 };
@@ -51,7 +53,8 @@ class Archive {
 struct NewEntry {
   std::string name;
   const ArchiveEntry* earlier = nullptr;  // what had that name in the source; it gives the mode
-  std::string contents_at;                // a file, unless that entry is taken as it is
+  std::string contents_at;                // a file; empty for a folder
+  bool is_unchanged = false;              // so the earlier entry can be taken, if it is smaller
 };
 
 // The result depends on nothing but the entries, and the `time` that they all get. `scratch` is a

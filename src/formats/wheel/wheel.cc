@@ -1,6 +1,5 @@
 #include "formats/wheel/wheel.h"
 
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
 #include <llvm/Support/Base64.h>
@@ -35,18 +34,25 @@ bool IsRewritten(const Wheel& wheel, const std::string& name) {
 
 struct Destination {
   std::string path;
-  std::optional<Scheme> scheme;  // unless it is site-packages
+  std::string scheme = {};  // its folder, unless it is site-packages
 };
 
-// Installers want only files among the scripts, so each of those has to do without neighbours.
-Destination DestinationOf(const Wheel& wheel, const ArchiveEntry& entry) {
+Destination DestinationOf(const std::string& data_folder, const ArchiveEntry& entry) {
   const auto [top, within] = llvm::StringRef(entry.name).split('/');
   const auto [scheme, rest] = within.split('/');
-  if (!EndsWith(top, ".data") || rest.empty()) return {entry.name, std::nullopt};
-  if (scheme == "purelib" || scheme == "platlib") return {rest.str(), std::nullopt};
-  if (scheme == "scripts") return {entry.name, Scheme{entry.name, ""}};
-  const std::string folder = Cat(top, "/", scheme);
-  return {entry.name, Scheme{folder, Cat(folder, "/", wheel.name.distribution, ".libs")}};
+  if (!EndsWith(top, ".data") || rest.empty()) return {entry.name};
+  if (scheme == "purelib" || scheme == "platlib") return {rest.str()};
+  if (scheme == "scripts") return {Cat(data_folder, "/data/bin/", rest), data_folder + "/data"};
+  return {entry.name, Cat(top, "/", scheme)};
+}
+
+// Its name should be that of .dist-info, but installers go by its ending alone.
+std::string FindDataFolder(const Wheel& wheel) {
+  for (const ArchiveEntry& entry : wheel.archive.entries()) {
+    const auto [top, rest] = llvm::StringRef(entry.name).split('/');
+    if (EndsWith(top, ".data") && !rest.empty()) return top.str();
+  }
+  return wheel.dist_info.substr(0, wheel.dist_info.rfind('.')) + ".data";
 }
 
 Error Extract(const Archive& archive, const ArchiveEntry& entry, const std::string& path) {
@@ -133,8 +139,9 @@ Expected<Wheel> Wheel::Unpack(const std::string& path, const std::string& file_n
   ASSIGN_OR_RETURN(wheel.archive, Archive::Open(path));
   ASSIGN_OR_RETURN(wheel.dist_info, FindDistInfo(wheel.archive));
   RETURN_IF_ERROR(MakeFolders(JoinPath(folder, wheel.InDistInfo(FolderOf(kSbomFile)))));
-  std::vector<Scheme> schemes = {{"", wheel.name.distribution + ".libs"}};
-  llvm::StringSet<> known_schemes;
+  const std::string data_folder = FindDataFolder(wheel);
+  const std::string data = data_folder + "/data";
+  std::vector<std::string> other_schemes = {data};
   for (const ArchiveEntry& entry : wheel.archive.entries()) {
     RETURN_IF_ERROR(go_on());
     if (IsRewritten(wheel, entry.name)) {
@@ -145,15 +152,43 @@ Expected<Wheel> Wheel::Unpack(const std::string& path, const std::string& file_n
       }));
       continue;
     }
-    const auto [to, scheme] = DestinationOf(wheel, entry);
+    const auto [to, scheme] = DestinationOf(data_folder, entry);
     RETURN_IF_ERROR(Extract(wheel.archive, entry, JoinPath(folder, to)));
     wheel.paths[entry.name] = to;
-    if (scheme && !entry.is_folder && known_schemes.insert(scheme->path).second)
-      schemes.push_back(*scheme);
+    if (!scheme.empty()) AppendOnce(other_schemes, scheme);
   }
   ASSIGN_OR_RETURN(wheel.tree, Tree::List(folder));
-  wheel.tree.schemes = std::move(schemes);
+  // With --target, folders of the same name in two schemes would collide.
+  wheel.tree.schemes = {{"", wheel.name.distribution + ".libs"}};
+  for (const std::string& scheme : other_schemes)
+    wheel.tree.schemes.push_back(
+        {scheme, Cat(scheme, "/", wheel.name.distribution, ".", FileName(scheme), "-libs")});
+  // The last is for a wheel that has only been unpacked.
+  wheel.tree.other_places = {
+      {data, "../../.."}, {data, "."}, {data + "/bin", data_folder + "/scripts"}};
   return wheel;
+}
+
+std::optional<std::string> Wheel::FolderNamed(const std::string& folder) const {
+  const std::string start = NormalPath(folder + "/");
+  const auto first = paths.lower_bound(start);
+  if (first == paths.end() || !StartsWith(first->first, start)) return std::nullopt;
+  const size_t rest = first->first.size() - start.size();
+  return llvm::StringRef(first->second).drop_back(rest).rtrim('/').str();
+}
+
+std::vector<WheelField> ReadWheelFields(llvm::StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  const llvm::Regex starts_field("^[!-9;-~]+:");
+  std::vector<WheelField> fields;
+  for (const std::string& line : Split(text, "\r\n")) {
+    if (starts_field.match(line)) {
+      fields.push_back({llvm::StringRef(line).split(':').first.lower(), line});
+    } else if (!fields.empty() && StartsWithAny(line, {" ", "\t"})) {
+      fields.back().text += "\n" + line;
+    }
+  }
+  return fields;
 }
 
 std::string RecordLine(const std::string& name, Bytes contents) {

@@ -3,11 +3,15 @@
 //   in the archive                         in the tree              installed in
 //   pkg/mod.so                             the same                 site-packages
 //   pkg-1.0.data/platlib/other.so          other.so                 site-packages
-//   pkg-1.0.data/scripts/tool              the same, as a scheme    bin
 //   pkg-1.0.data/data/lib/libfoo.so        the same, in a scheme    the environment's top
+//   pkg-1.0.data/scripts/tool              …/data/bin/tool          its bin
 //   pkg-1.0.dist-info/RECORD, WHEEL        not there                site-packages
 //
 // The tree has nothing that bundling rewrites as text, so that it can be compared with its bundle.
+//
+// site-packages is lib/python3.11/site-packages from the top, or with pip's --target, the top
+// itself. So a module can be given a way to the data. Scripts cannot be given one back, since a
+// wheel may be for any release of Python, and the libraries that they share are data too.
 #pragma once
 
 #include <map>
@@ -57,8 +61,11 @@ Expected<const Arch*> ArchOfPlatform(const std::string& platform);
 constexpr const char* kRecordFile = "RECORD";
 constexpr const char* kWheelFile = "WHEEL";
 constexpr const char* kSbomFile = "sboms/sold.cdx.json";
+constexpr const char* kLicencesFolder = "licenses/bundled";
 
 struct Wheel {
+  static constexpr size_t kDataScheme = 1;
+
   WheelName name;
   Archive archive;
   std::string dist_info;
@@ -70,10 +77,20 @@ struct Wheel {
   static Expected<Wheel> Unpack(const std::string& path, const std::string& file_name,
                                 const std::string& folder, llvm::function_ref<Error()> go_on);
 
+  // Where one of the archive's folders is in the tree, if it has that folder.
+  std::optional<std::string> FolderNamed(const std::string& folder) const;
   std::string InDistInfo(std::string_view file) const { return Cat(dist_info, "/", file); }
 };
 
 // A line of RECORD, less its end: the name, the digest and the size.
 std::string RecordLine(const std::string& name, Bytes contents);
+
+// WHEEL is a block of mail headers. Each of these is one field, with the lines that continue it.
+// Installers stop at the first line that is neither, and this passes over such lines.
+struct WheelField {
+  std::string key;  // in lower case
+  std::string text;
+};
+std::vector<WheelField> ReadWheelFields(llvm::StringRef text);
 
 }  // namespace sold

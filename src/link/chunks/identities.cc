@@ -7,7 +7,8 @@ namespace {
 
 // A member's program headers, less those that lead to its dead tables or to a TLS block of its own.
 // The segments come in pieces, since pages that held only dead tables may not be mapped.
-void AppendHeaders(const Library& member, ArrayRef<Piece> pieces, std::vector<Phdr>& headers) {
+void AppendHeaders(const Library& member, ArrayRef<Piece> pieces, const MemberFrames& frames,
+                   std::vector<Phdr>& headers) {
   for (const Piece& piece : pieces) {
     Phdr load = *piece.load;
     load.p_offset += piece.source.begin.value() - load.p_vaddr;
@@ -17,8 +18,9 @@ void AppendHeaders(const Library& member, ArrayRef<Piece> pieces, std::vector<Ph
     headers.push_back(load);
   }
   for (const Phdr& header : member.file->program_headers()) {
-    const bool is_live = header.p_type == PT_NOTE || header.p_type == PT_GNU_EH_FRAME ||
-                         header.p_type == PT_GNU_RELRO;
+    const bool is_live =
+        header.p_type == PT_NOTE || header.p_type == PT_GNU_RELRO ||
+        (header.p_type == PT_GNU_EH_FRAME && frames.fate != MemberFrames::kGathered);
     if (is_live) headers.push_back(header);
   }
 }
@@ -117,7 +119,7 @@ void AddIdentityTables(const Plan& plan, StringTable& strings, Chunks& chunks) {
           pieces.take_while([&](const Piece& piece) { return piece.member == &library; });
       pieces = pieces.drop_front(own.size());
       entry.headers.first = headers.size();
-      AppendHeaders(library, own, headers);
+      AppendHeaders(library, own, plan.layout.frames.members[library.id], headers);
       entry.headers.count = headers.size() - entry.headers.first;
     } else {
       entry.home = strings.Intern(library.identity.needed_as);

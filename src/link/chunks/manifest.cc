@@ -43,6 +43,9 @@ ManifestMember DescribeMember(const Plan& plan, const Library& library) {
     member.run_path = plan.bindings.run_path.for_runtime[library.id];
   }
   member.gpu_code = DescribeGpuCode(plan.layout, library.id);
+  if (const MemberFrames& frames = plan.layout.frames.members[library.id];
+      frames.fate == MemberFrames::kGathered)
+    member.frames = frames.records.Shifted(plan.layout.BiasOfFrames(library.id).value());
   member.holds = InnerMembers(*library.file);
   member.plugin = !library.loaded_at_start();
   member.starts = plan.Starts(library);

@@ -46,8 +46,13 @@ void WriteKnownWords(const Image& image, const Library& member, OutputAddress ad
       Store(&out[pointer.place - address], pointer.target);
   };
   write_pointers(plan.fixups[member.id].deferred_pointers);
-  if (!plan.linkage.members_pointers_are_relocations)
+  if (!plan.linkage.members_pointers_are_relocations) {
     write_pointers(plan.fixups[member.id].pointers);
+  } else if (plan.model.is_for_archive) {
+    // The loader ignores what such a word holds, and the member's old address would compress badly.
+    for (const Pointer& pointer : PlacedIn(range, plan.fixups[member.id].pointers))
+      Store<uint64_t>(&out[pointer.place - address], 0);
+  }
 }
 
 class MemberChunk final : public Chunk {
@@ -108,44 +113,6 @@ class GatheredGpuCode final : public Chunk {
   std::vector<InputBytes> parts_;
 };
 
-// The one unwind index, in which exceptions find each function's record; see formats/elf/unwind.h.
-// The records stay in the members. The members are in the order of their addresses, so their rows,
-// one member after another, are sorted.
-class UnwindIndexChunk final : public Chunk {
- public:
-  explicit UnwindIndexChunk(size_t rows)
-      : Chunk({section::kUnwindIndex},
-              {Region::kMembers, kUnwindIndexHeaderSize + rows * sizeof(UnwindRow), 4}),
-        rows_(rows) {}
-
-  void Write(const Image& image, MutableBytes out) const override {
-    const Layout& layout = image.plan().layout;
-    Cursor cursor(out);
-    cursor.PutBytes(BytesOf(kSearchableIndex));
-    // Unwinders that fall back on walking the records find the runtime's, which end properly.
-    const OutputAddress frames =
-        layout.runtime_bias.Move(InputAddress(layout.runtime_unwind.frames));
-    cursor.Put<uint32_t>(frames - (memory.begin + kSearchableIndex.size()));
-    cursor.Put<uint32_t>(rows_);
-    PutRows(layout.runtime_unwind, layout.runtime_bias, cursor);
-    for (const Library& member : image.plan().closure.members()) {
-      PutRows(layout.unwind[member.id], layout.biases[member.id], cursor);
-    }
-  }
-
- private:
-  // Rows count from their index, so all of one member's change by the same distance.
-  void PutRows(const UnwindIndex& index, Bias bias, Cursor& cursor) const {
-    const uint64_t distance = bias.Move(InputAddress(index.address)) - memory.begin;
-    for (const UnwindRow row : index.rows) {
-      cursor.Put(UnwindRow{static_cast<int32_t>(row.function + distance),
-                           static_cast<int32_t>(row.fde + distance)});
-    }
-  }
-
-  size_t rows_;
-};
-
 }  // namespace
 
 void AddMembers(const FrontPlan& plan, Chunks& chunks) {
@@ -168,12 +135,6 @@ void AddGpuCode(const FrontPlan& plan, Chunks& chunks) {
     if (!parts.empty())
       AddChunk<GatheredGpuCode>(chunks, kGpuSectionKinds[i], gpu.sizes[i], std::move(parts));
   }
-}
-
-void AddUnwindIndex(const FrontPlan& plan, Chunks& chunks) {
-  size_t rows = plan.geometry.runtime_unwind.rows.size();
-  for (const UnwindIndex& index : plan.geometry.unwind) rows += index.rows.size();
-  AddChunk<UnwindIndexChunk>(chunks, rows);
 }
 
 }  // namespace sold

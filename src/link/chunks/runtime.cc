@@ -83,7 +83,7 @@ class Steps final : public RuntimeTable {
 
 void AddRuntime(const FrontPlan& plan, Chunks& chunks) {
   AddChunk<BytesChunk>(chunks, SharedSection(section::kRuntime), Region::kHead,
-                       RuntimeImage(plan.closure.arch->name).vec(), kRuntimeAlignment);
+                       plan.model.runtime.vec(), kRuntimeAlignment);
   AddChunk<RuntimeRecord>(chunks);
 }
 

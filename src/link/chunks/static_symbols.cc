@@ -34,7 +34,8 @@ struct SymbolList {
   }
 };
 
-// Each function of the runtime has an unwind record, so those say where they begin.
+// Each function of the runtime has an unwind record, so those say where they begin. All that are
+// not landmarks have one name, and neighbours share a symbol.
 SymbolList SymbolsOfRuntime(const Layout& layout) {
   static const std::vector<std::string> kNames = [] {
     std::vector<std::string> names;
@@ -43,17 +44,21 @@ SymbolList SymbolsOfRuntime(const Layout& layout) {
   }();
   SymbolList list;
   list.Add(Sym{}, "");
-  const ArrayRef<UnwindRow> rows = layout.runtime_unwind.rows;
+  const UnwindIndex& index = layout.frames.runtime;
+  const ArrayRef<UnwindRow> rows = index.rows;
   for (size_t i = 0; i < rows.size(); ++i) {
-    const uint64_t begin = layout.runtime_unwind.FunctionOf(rows[i]);
-    const uint64_t end = i + 1 < rows.size() ? layout.runtime_unwind.FunctionOf(rows[i + 1])
-                                             : layout.runtime_unwind.address;
+    const uint64_t begin = index.FunctionOf(rows[i]);
+    const uint64_t end = i + 1 < rows.size() ? index.FunctionOf(rows[i + 1]) : index.address;
     std::string_view name = "sold_runtime";
     for (size_t mark = 0; mark < kNames.size(); ++mark) {
       if (LandmarkOffset(layout.runtime, static_cast<SoldLandmark>(mark)) == begin)
         name = kNames[mark];
     }
-    list.Add({0, STT_FUNC, 0, 0, begin, end - begin}, name);
+    if (name == list.names.back()) {
+      list.locals.back().st_size += end - begin;
+    } else {
+      list.Add({0, STT_FUNC, 0, 0, begin, end - begin}, name);
+    }
   }
   return list;
 }

@@ -105,6 +105,14 @@ std::vector<InputSection> SectionsThatKeepTheirNames(const Layout& layout, const
     return section.occupies_memory() && !IsLinkersOwn(section) &&
            !(layout.gpu.gathers && GpuSectionNamed(section.name) != nullptr);
   });
+  if (const MemberFrames& frames = layout.frames.members[member.id];
+      frames.fate == MemberFrames::kNamed) {
+    const Range records = frames.records;
+    sections.push_back(
+        {section::kFrames,
+         {0, SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, records.begin, 0, records.size(), 0, 0, 4, 0},
+         {}});
+  }
   llvm::stable_sort(sections, [](const auto& a, const auto& b) { return a.range() < b.range(); });
   return sections;
 }

@@ -68,6 +68,7 @@ constexpr const char* kBuildId = ".note.gnu.build-id";
 constexpr const char* kPackageNotes = ".note.package";
 constexpr const char* kDlopenNotes = ".note.dlopen";
 constexpr const char* kRuntime = ".text";
+constexpr const char* kFrames = ".eh_frame";
 constexpr const char* kUnwindIndex = ".eh_frame_hdr";
 constexpr const char* kTlsImage = ".tdata";
 constexpr const char* kTlsZeros = ".tbss";

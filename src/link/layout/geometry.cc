@@ -3,7 +3,6 @@
 #include "formats/elf/notes.h"
 #include "formats/manifest/manifest.h"
 #include "link/layout/placer.h"
-#include "runtime/merged/image.h"
 
 namespace sold {
 namespace {
@@ -52,13 +51,12 @@ std::vector<Range> DeadPages(ArrayRef<Range> dead, const Phdr& load, uint64_t pa
 
 std::vector<Piece> CutIntoPieces(const Closure& closure, const Model& model,
                                  const Geometry& geometry) {
-  // Each cut takes a program header, and a program without spans has none to spare.
-  const bool may_cut = model.has_host || model.may_have_spans();
   std::vector<Piece> pieces;
   for (const Library& member : closure.members()) {
     for (const Phdr& load : member.file->loads()) {
       const std::vector<Range> holes =
-          may_cut ? DeadPages(geometry.dead[member.id], load, geometry.page) : std::vector<Range>();
+          model.may_cut_members() ? DeadPages(geometry.dead[member.id], load, geometry.page)
+                                  : std::vector<Range>();
       for (const Range part : Subtract(MemoryRange(load), holes)) {
         const uint64_t file_size = std::min(part.end, FileBackedRange(load).end) - part.begin;
         pieces.push_back({&member, &load, AsInput(part), file_size});
@@ -95,26 +93,17 @@ Expected<Geometry> MeasureMembers(const Closure& closure, const Model& model, Wo
     geometry.alignment = std::max(geometry.alignment, geometry.alignments[member.id]);
   }
   ASSIGN_OR_RETURN(geometry.gpu, PlanGpuCode(closure, model, workers));
+  ASSIGN_OR_RETURN(geometry.frames, PlanFrames(closure, model, workers));
   geometry.dead.resize(closure.size());
   for (const Library& member : closure.members()) {
-    const std::vector<Range>& tables = member.dynamic().extents;
-    const std::vector<Range>& vacated = geometry.gpu.members[member.id].vacated;
-    std::merge(tables.begin(), tables.end(), vacated.begin(), vacated.end(),
-               std::back_inserter(geometry.dead[member.id]));
+    std::vector<Range>& dead = geometry.dead[member.id] = member.dynamic().extents;
+    llvm::append_range(dead, geometry.gpu.members[member.id].vacated);
+    llvm::append_range(dead, geometry.frames.members[member.id].vacated);
+    llvm::sort(dead);
   }
   geometry.pieces = CutIntoPieces(closure, model, geometry);
   geometry.root_notes = FindRootNotes(*closure.root().file);
   ASSIGN_OR_RETURN(geometry.tls, PlanTls(closure, model));
-
-  geometry.unwind.resize(closure.size());
-  RETURN_IF_ERROR(workers.ForEach(closure.member_list.size(), [&](size_t i) {
-    const Library& member = *closure.member_list[i];
-    return About(member.path, ReadUnwindIndex(*member.file).moveInto(geometry.unwind[member.id]));
-  }));
-  const Bytes runtime = RuntimeImage(closure.arch->name);
-  geometry.runtime_unwind =
-      llvm::cantFail(ReadUnwindIndex([&](uint64_t address) { return runtime.drop_front(address); },
-                                     LandmarkOffset(runtime, kSoldUnwindIndex)));
   return geometry;
 }
 

@@ -4,7 +4,7 @@
 #include "base/address.h"
 #include "base/workers.h"
 #include "formats/elf/elf_file.h"
-#include "formats/elf/unwind.h"
+#include "link/layout/frames.h"
 #include "link/layout/gpu_code.h"
 #include "link/layout/tls.h"
 
@@ -38,13 +38,13 @@ struct Geometry {
   uint64_t alignment = 0;  // the largest that any member asks for
   ByLibrary<uint64_t> alignments;
   GpuCodePlan gpu;
-  // What nothing reads any more: old dynamic tables, and GPU code that has moved. Sorted.
+  FramesPlan frames;
+  // What nothing reads any more: old dynamic tables, and GPU code and unwind records that have
+  // moved. Sorted.
   ByLibrary<std::vector<Range>> dead;
   std::vector<Piece> pieces;
   std::vector<NoteRun> root_notes;
   TlsLayout tls;
-  ByLibrary<UnwindIndex> unwind;
-  UnwindIndex runtime_unwind;  // with the runtime's image at address 0
 };
 
 Expected<Geometry> MeasureMembers(const Closure& closure, const Model& model, Workers& workers);

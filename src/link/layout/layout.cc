@@ -26,7 +26,7 @@ class FrontPlanner {
   Error Place() {
     ASSIGN_OR_RETURN(layout_.base, ChooseBase());
     placer_ = PlaceHead(layout_.base);
-    layout_.runtime = RuntimeImage(closure_.arch->name);
+    layout_.runtime = model_.runtime;
     layout_.runtime_bias = Bias(InputAddress(0), Named(section::kRuntime).memory.begin);
 
     PlaceMembers();
@@ -91,6 +91,10 @@ class FrontPlanner {
   void PlaceMembers() {
     Chunk* index = &Named(section::kUnwindIndex);
     const auto place_index = [&] {
+      if (layout_.frames.gathered_size != 0) {
+        layout_.gathered_frames = placer_.next_member();
+        placer_.PlaceAmongMembers(Named(section::kFrames), layout_.gathered_frames);
+      }
       placer_.PlaceAmongMembers(*std::exchange(index, nullptr), placer_.next_member());
     };
     layout_.biases.resize(closure_.size());
@@ -134,7 +138,7 @@ class FrontPlanner {
     const OutputAddress index = Named(section::kUnwindIndex).memory.begin;
     const auto is_reached = [&](const Library& member) {
       const OutputAddress limit = index + INT32_MAX;
-      const UnwindIndex& own = layout_.unwind[member.id];
+      const UnwindIndex& own = layout_.frames.members[member.id].index;
       return layout_.ExtentOf(member).end < limit || llvm::all_of(own.rows, [&](UnwindRow row) {
                return layout_.Move(member.id, InputAddress(std::max(own.FunctionOf(row),
                                                                     own.FdeOf(row)))) < limit;

@@ -27,6 +27,7 @@ struct Layout : Geometry {
   Bytes runtime;
   Bias runtime_bias;
   OutputAddress tls_image;
+  OutputAddress gathered_frames;
   std::array<OutputAddress, kGpuSectionCount> gpu_sections;
 
   OutputAddress Move(LibraryId member, InputAddress address) const {
@@ -42,6 +43,12 @@ struct Layout : Geometry {
   OutputRange GpuShareOf(LibraryId member, size_t section) const {
     const GpuShare& share = gpu.members[member].shares[section];
     return OutputRange::Sized(gpu_sections[section] + share.offset, share.size);
+  }
+  // What moves the addresses within a member's unwind records.
+  Bias BiasOfFrames(LibraryId member) const {
+    const MemberFrames& own = frames.members[member];
+    if (own.fate != MemberFrames::kGathered) return biases[member];
+    return {InputAddress(own.records.begin), gathered_frames + own.offset};
   }
   OutputRange TlsImage() const { return OutputRange::Sized(tls_image, tls.image_size); }
 

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "loader/identity.h"
+#include "runtime/merged/image.h"
 
 namespace sold {
 namespace {
@@ -19,6 +20,21 @@ std::string SonameOfOutput(const Closure& closure, const OutputSettings& output)
   // A program needs a soname for stand-ins to name it by.
   if (own.empty() && closure.is_program() && !output.stub_dir.empty()) return closure.root().name;
   return std::string(own);
+}
+
+// The runtime lies in the front, so it is chosen before symbols are resolved. Going by names alone
+// errs on the safe side. A root alone has nothing inside it for dlopen and its kin to find.
+bool MayNeedWrappers(const Closure& closure) {
+  if (closure.is_program() || !closure.plugins.empty()) return true;
+  const auto wrapped = ArrayRef<std::string_view>(kLandmarkNames).drop_front(kSoldDlopen);
+  const auto names_one = [&](const Library& member) {
+    for (uint32_t i = 1; i < member.dynamic().symbols.size(); ++i) {
+      member.file->PrefetchSymbolName(i + kPrefetchDistance);
+      if (llvm::is_contained(wrapped, closure.SymbolName(member, i))) return true;
+    }
+    return false;
+  };
+  return closure.member_list.size() > 1 && llvm::any_of(closure.members(), names_one);
 }
 
 }  // namespace
@@ -38,6 +54,8 @@ Expected<Model> DecideModel(const Closure& closure, const OutputSettings& output
     model.entry = StartsFrom::kEntryPoint;
     model.relocator = Relocator::kRuntime;
   }
+  model.is_for_archive = output.is_for_wheel;
+  model.runtime = (MayNeedWrappers(closure) ? RuntimeImage : SmallRuntimeImage)(closure.arch->name);
   model.soname = SonameOfOutput(closure, output);
   if (!output.stub_dir.empty()) {
     model.way_to_stand_ins =

@@ -31,6 +31,8 @@ struct Model {
   bool has_launcher = false;
   bool fixed_address = false;  // ET_EXEC
   size_t most_program_headers = 0;
+  bool is_for_archive = false;  // it will be shipped compressed
+  Bytes runtime;                // the image, with or without the wrappers
 
   std::string soname;
   std::string way_to_stand_ins;    // a run path entry; empty without --stub-dir
@@ -38,6 +40,8 @@ struct Model {
 
   bool is_program() const { return !has_host; }
   bool may_have_spans() const { return relocator == Relocator::kRuntime; }
+  // Each cut takes a program header, and a program without spans has none to spare.
+  bool may_cut_members() const { return has_host || may_have_spans(); }
 };
 
 Expected<Model> DecideModel(const Closure& closure, const OutputSettings& output);

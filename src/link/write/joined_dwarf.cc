@@ -160,7 +160,7 @@ Expected<Range> AppendCompressedSection(Bytes section, const OutputFile& file, W
   AppendBytes(header, {0x78, 0x01});  // zlib's own: the fastest level
   RETURN_IF_ERROR(append(header));
 
-  RETURN_IF_ERROR(Deflate(section, Z_BEST_SPEED, workers, append));
+  RETURN_IF_ERROR(Deflate(section, /*level=*/1, workers, append));
   Buffer checksum;
   Append(checksum, llvm::support::ubig32_t(adler32_z(1, section.data(), section.size())));
   RETURN_IF_ERROR(append(checksum));

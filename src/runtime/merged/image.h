@@ -12,6 +12,7 @@ namespace sold {
 
 // Defined in files that the build generates.
 Bytes RuntimeImage(std::string_view arch);
+Bytes SmallRuntimeImage(std::string_view arch);  // without the wrappers, whose landmarks are 0
 Bytes LauncherImage(std::string_view arch);
 
 constexpr uint64_t kRuntimeAlignment = 64;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: 0BSD
-   The runtime as one flat image. The list at its start follows enum SoldLandmark. */
+   The runtime as one flat image. The list at its start follows enum SoldLandmark. The small
+   image has no wrappers. */
 SECTIONS {
   .text 0 : {
     HIDDEN(sold_landmarks = .);
@@ -7,17 +8,17 @@ SECTIONS {
     LONG(sold_boot)
     LONG(sold_start)
     LONG(sold_stop)
-    LONG(sold_dlopen)
-    LONG(sold_dlsym)
-    LONG(sold_dlvsym)
-    LONG(sold_dlclose)
-    LONG(sold_dlinfo)
-    LONG(sold_dlerror)
-    LONG(sold_dladdr)
-    LONG(sold_dladdr1)
-    LONG(sold_dl_iterate_phdr)
-    LONG(sold_backtrace_symbols)
-    LONG(sold_backtrace_symbols_fd)
+    LONG(DEFINED(sold_dlopen) ? sold_dlopen : 0)
+    LONG(DEFINED(sold_dlsym) ? sold_dlsym : 0)
+    LONG(DEFINED(sold_dlvsym) ? sold_dlvsym : 0)
+    LONG(DEFINED(sold_dlclose) ? sold_dlclose : 0)
+    LONG(DEFINED(sold_dlinfo) ? sold_dlinfo : 0)
+    LONG(DEFINED(sold_dlerror) ? sold_dlerror : 0)
+    LONG(DEFINED(sold_dladdr) ? sold_dladdr : 0)
+    LONG(DEFINED(sold_dladdr1) ? sold_dladdr1 : 0)
+    LONG(DEFINED(sold_dl_iterate_phdr) ? sold_dl_iterate_phdr : 0)
+    LONG(DEFINED(sold_backtrace_symbols) ? sold_backtrace_symbols : 0)
+    LONG(DEFINED(sold_backtrace_symbols_fd) ? sold_backtrace_symbols_fd : 0)
     LONG(ADDR(.eh_frame_hdr))
     LONG(sold_tables)
     *(.text .text.*)

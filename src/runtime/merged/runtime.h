@@ -44,7 +44,8 @@
 //   lookup.h     searching a scope
 //   plugins.h    loading a plugin
 //
-// On top are the wrappers, such as dlopen.c, and start.c.
+// On top are the wrappers, such as dlopen.c, and start.c. Most of the code serves the wrappers, so
+// a library in which nothing could call one gets a second, small image that is linked without them.
 #pragma once
 
 #include <stdbool.h>
@@ -56,6 +57,12 @@
 #include "runtime/merged/text.h"
 
 #pragma GCC visibility push(hidden)
+
+#ifdef SOLD_SMALL_RUNTIME
+enum { kHasWrappers = false };
+#else
+enum { kHasWrappers = true };
+#endif
 
 extern const struct SoldTables sold_tables;
 extern const uint32_t sold_landmarks[];  // where each landmark is, from the start of this table
@@ -87,7 +94,7 @@ static inline const char* NameOf(uint32_t number) { return String(Library(number
 static inline const uint32_t* NeedsOf(uint32_t number) {
   return (const uint32_t*)At(sold_tables.needs.address) + Library(number)->first_need;
 }
-static inline bool WrapsCalls(void) { return sold_tables.identities.count != 0; }
+static inline bool WrapsCalls(void) { return kHasWrappers && sold_tables.identities.count != 0; }
 static inline const struct SoldIdentity* IdentityOf(uint32_t number) {
   return (const struct SoldIdentity*)At(sold_tables.identities.address) + number;
 }

@@ -94,7 +94,7 @@ static void LetGo(void) {
 }
 
 void sold_stop(void) {
-  if (LOAD(State()->any_asked_for)) {
+  if (WrapsCalls() && LOAD(State()->any_asked_for)) {
     StopAfterDlopen();
   } else {
     const uint32_t* order = At(sold_tables.start_order.address);

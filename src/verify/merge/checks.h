@@ -64,5 +64,7 @@ Error CompareBytes(const Subject& subject, uint64_t address, Bytes expected,
 // What --gpu-arch has kept. It sets `subject.dead` and `subject.gpu`, on which the other checks
 // rely.
 Error MatchGpuCode(Subject& subject, Workers& workers);
+// Adds to `subject.dead` what gathered unwind records have left behind.
+Error MatchFrames(Subject& subject);
 
 }  // namespace sold::check

@@ -152,14 +152,13 @@ Error CheckNeeded(const Models& models) {
   const Subject& subject = models.subject;
   const Closure& closure = subject.closure;
   const DynamicTables& dynamic = subject.merged->dynamic();
-  const std::string_view run_path = dynamic.runpath.value_or(dynamic.rpath.value_or(""));
+  const std::string_view run_path = dynamic.run_path();
   if (Digest(BytesOf(run_path)) != subject.manifest.run_path_digest) {
     return Fail("the run path has changed since the merge", Detail("found", run_path));
   }
   const bool edited = subject.manifest.options.runpath_edited;
   const std::vector<std::string> entries = Split(run_path, ":");
-  for (const std::string& entry :
-       Split(closure.root().runpath.value_or(closure.root().rpath.value_or("")), ":")) {
+  for (const std::string& entry : Split(closure.root().run_path(), ":")) {
     if (!edited && (!llvm::is_contained(entries, entry) ||
                     (closure.root().rpath && !dynamic.rpath && !run_path.empty()))) {
       return Differs("the root's run path is not kept", entry, run_path);

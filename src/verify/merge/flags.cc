@@ -75,8 +75,7 @@ Error CheckSoname(const Subject& subject, const OutputSettings& output) {
 
 Error CheckRunPathFlags(const Subject& subject, const OutputSettings& output) {
   const DynamicTables& dynamic = subject.merged->dynamic();
-  std::vector<std::string> entries =
-      Split(dynamic.runpath.value_or(dynamic.rpath.value_or("")), ":");
+  std::vector<std::string> entries = Split(dynamic.run_path(), ":");
   std::vector<std::string> expected;
   // The way to the stand-ins comes first, and is inherited by the files that name them.
   if (!output.stub_dir.empty()) {

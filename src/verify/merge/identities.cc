@@ -33,10 +33,11 @@ Error CheckHeaders(const Subject& subject, const Library& member, ArrayRef<Phdr>
   }
   llvm::sort(covered);
   std::vector<Phdr> others;
-  llvm::copy_if(member.file->program_headers(), std::back_inserter(others), [](const Phdr& header) {
-    return header.p_type == PT_NOTE || header.p_type == PT_GNU_EH_FRAME ||
-           header.p_type == PT_GNU_RELRO;
-  });
+  llvm::copy_if(
+      member.file->program_headers(), std::back_inserter(others), [&](const Phdr& header) {
+        return header.p_type == PT_NOTE || header.p_type == PT_GNU_RELRO ||
+               (header.p_type == PT_GNU_EH_FRAME && subject.claims[member.id]->frames.empty());
+      });
   const auto is_covered = [&](const Phdr& load) {
     return Subtract(MemoryRange(load), covered).empty();
   };
@@ -94,7 +95,7 @@ Error CheckOutput(const Models& models) {
       Compare("the number of the runtime's records of the file", 1, subject.runtime.output.size()));
   const SoldOutput& output = subject.runtime.output[0];
   const DynamicTables& dynamic = subject.merged->dynamic();
-  const std::string_view run_path = dynamic.runpath.value_or(dynamic.rpath.value_or(""));
+  const std::string_view run_path = dynamic.run_path();
   const bool has_path = subject.String(output.run_path) == run_path ||
                         (output.run_path == 0 && subject.manifest.options.runpath_edited);
   if (!has_path ||
@@ -220,8 +221,7 @@ Error CheckHomes(const Subject& subject) {
       return Differs("the home of " + member.name + " is wrong", member.path, claim.home);
     }
     const std::vector<std::string> searched = Split(claim.run_path, ":");
-    for (const std::string& entry :
-         Split(member.runpath.value_or(member.rpath.value_or("")), ":")) {
+    for (const std::string& entry : Split(member.run_path(), ":")) {
       if (subject.manifest.options.runpath_edited ||
           llvm::is_contained(searched, subject.closure.search->ExpandTokens(entry, "$ORIGIN")))
         continue;

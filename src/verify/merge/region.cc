@@ -73,11 +73,19 @@ Error Region::Finish(ArrayRef<Range> live, const std::function<Bytes(Range)>& or
   for (const Range part : live) {
     RETURN_IF_ERROR(CompareBytes(subject_, part.begin, original(part), [&](uint64_t address) {
       const uint64_t at = address - range_.begin;
-      if (at >= rewritten_.size()) return uint64_t{0};
+      if (at >= rewritten_.size() || !rewritten_.test(at))
+        return uint64_t{IsInClearedPointer(address) ? 1U : 0U};
       return rewritten_.find_first_unset_in(at, rewritten_.size()) - at;
     }));
   }
   return Ok();
+}
+
+// A relative relocation does not read its word, so that may be zero in the file.
+bool Region::IsInClearedPointer(uint64_t address) const {
+  const size_t at = index_.FirstFrom(std::max(address, range_.begin + kWord - 1) - (kWord - 1));
+  return at < writes_.size() && writes_[at].source == Write::kRelative &&
+         writes_[at].place <= address && subject_.merged->InitialValue(writes_[at].place) == 0;
 }
 
 void Region::Prefetch(ArrayRef<Rela> relocations, uint64_t bias) const {

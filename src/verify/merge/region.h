@@ -35,6 +35,7 @@ class Region {
   const Write* Match(uint64_t place);
   bool WritesAddress(const Write& write, uint64_t address);
   Expected<Value> Read(uint64_t place, uint32_t size, const Write* write);
+  bool IsInClearedPointer(uint64_t address) const;
   void MarkRewritten(uint64_t place, uint32_t size);
 
   const Shared& shared_;

@@ -24,6 +24,10 @@ class TableChecker {
     RETURN_IF_ERROR(CheckStartOrder());
     RETURN_IF_ERROR(CheckTrueSegments());
     wraps_ = models_.wrappers.wraps_calls();
+    const bool lacks_wrappers = subject_.Landmark(kSoldDlopen) == subject_.manifest.runtime_address;
+    if (lacks_wrappers &&
+        (wraps_ || subject_.closure.is_program() || subject_.manifest.defers_plugins))
+      return Fail("the runtime lacks the wrappers that the members need");
     if (!models_.wrappers.needs_symbols() && !tables_.symbols.empty())
       return Fail("the runtime's tables for dlsym are not needed");
     RETURN_IF_ERROR(workers.ForEach(tables_.libraries.size(),

@@ -193,7 +193,8 @@ Error CheckRuntimeCode(Subject& subject, std::vector<std::string>& notes) {
     return Differs("the runtime's code is damaged", "digest " + manifest.runtime_digest,
                    "digest " + Digest(code));
   }
-  if (code != RuntimeImage(subject.closure.arch->name)) {
+  const std::string_view arch = subject.closure.arch->name;
+  if (code != RuntimeImage(arch) && code != SmallRuntimeImage(arch)) {
     notes.emplace_back(
         "another build of sold wrote this file's runtime; its code was checked only against the "
         "manifest's digest");

@@ -47,7 +47,8 @@ struct Subject {
   std::vector<LibraryId> members_by_number;  // as the runtime counts libraries; none for a kept one
   ByLibrary<PluginTables> plugin_tables;
   ByLibrary<MovedGpuCode> gpu;
-  // The parts of each member that may be gone: its old dynamic tables, and GPU code that has moved.
+  // The parts of each member that may be gone: its old dynamic tables, and GPU code and unwind
+  // records that have moved.
   ByLibrary<std::vector<Range>> dead;
 
   // Formats were released with faults that show only under some loaders or tools. Their files must

@@ -13,6 +13,7 @@ using namespace check;
 Error RunChecks(Subject& subject, Workers& workers,
                 llvm::function_ref<Error(const Models&)> last = nullptr) {
   RETURN_IF_ERROR(MatchGpuCode(subject, workers));
+  RETURN_IF_ERROR(MatchFrames(subject));
   Accounted accounted;
   RETURN_IF_ERROR(CheckStructure(subject, accounted));
   RETURN_IF_ERROR(CheckNotes(subject, accounted));

@@ -54,8 +54,13 @@ LibraryId FindMember(const RootPair& pair, const BundledFile& file, size_t membe
 
 }  // namespace
 
-PairLoader::PairLoader(const BundleToVerify& bundle, const Binaries& binaries, Warnings& warnings)
-    : bundle_(bundle), binaries_(binaries), warnings_(warnings), known_(bundle.files) {
+PairLoader::PairLoader(const BundleToVerify& bundle, const Binaries& binaries,
+                       const WheelBoundary& boundary, Warnings& warnings)
+    : bundle_(bundle),
+      binaries_(binaries),
+      boundary_(boundary),
+      warnings_(warnings),
+      known_(bundle.files) {
   for (const Binary& root : binaries.roots) {
     for (const std::string& path : root.paths) roots_[path] = bundle.input.PathOf(path);
     paths_of_roots_[root.file->mapping().inode()] = root.paths.front();
@@ -132,9 +137,34 @@ Expected<const BundledFile*> PairLoader::FileAt(const std::string& path) {
                                         file.original_path, bundle_.settings.search.sysroot)));
   }
   ASSIGN_OR_RETURN(known_[*inode], ElfFile::Open(path));
-  if (!file.original || file.original->bytes() != known_[*inode]->bytes())
+  const bool is_copy = file.original && file.original->bytes() == known_[*inode]->bytes();
+  file.is_repointed = !is_copy && file.is_root && !IsMerged(*known_[*inode]);
+  if (!is_copy && !file.is_repointed)
     RETURN_IF_ERROR(About(*within, ReadManifest(*known_[*inode]).moveInto(file.manifest)));
   return &(files_[*inode] = std::move(file));
+}
+
+Precedents PairLoader::PrecedentsUnder(const std::string& root, bool is_program,
+                                       decltype(Precedents::meaning_of) meaning_of) const {
+  Precedents precedents = {&known_, binaries_.libc, std::move(meaning_of)};
+  precedents.follows = boundary_.FollowsUnder(root, binaries_, is_program);
+  return precedents;
+}
+
+// In the input's tree, no run path can lead there yet. So a name means the library of that name
+// among the data, unless the search finds a different one.
+std::optional<Meaning> PairLoader::LibraryInData(const std::string& name,
+                                                 const SearchResult& found) const {
+  if (IsKeptByDefault(name) && !IsKnownAs(name, KnownLibrary::kCompilerRuntime))
+    return std::nullopt;
+  for (const Binary& root : binaries_.roots) {
+    const auto is_named = [&](const std::string& path) { return FileName(path) == name; };
+    if (root.scheme == Wheel::kDataScheme && llvm::any_of(root.paths, is_named) &&
+        (!found.file ||
+         (found.file->bytes() == root.file->bytes() && !bundle_.input.Within(found.path))))
+      return Meaning{bundle_.input.PathOf(root.paths.front())};
+  }
+  return std::nullopt;
 }
 
 // --add-so is for the roots at the top. A program is one, and a library says that it was taken for
@@ -146,12 +176,14 @@ Expected<Closure> PairLoader::LoadInput(const std::string& path, const Overrides
   Additions additions;
   if (file->original->is_program() || (file->manifest && !file->manifest->options.add_so.empty()))
     additions = {flags.add_so, flags.add_so_if_exists};
-  const auto overridden = [&](const Library&, const std::string& name, const SearchResult&) {
-    return overrides.count(name) != 0 ? std::optional(Meaning{overrides.at(name)}) : std::nullopt;
+  const auto overridden = [&](const Library&, const std::string& name,
+                              const SearchResult& found) -> std::optional<Meaning> {
+    if (overrides.count(name) != 0) return Meaning{overrides.at(name)};
+    return boundary_.SeesDataAsOutside(path) ? LibraryInData(name, found) : std::nullopt;
   };
   ASSIGN_OR_RETURN(Closure closure,
                    LoadLibraries(roots_.at(path), bundle_.settings.search, additions,
-                                 {&known_, binaries_.libc, overridden}));
+                                 PrecedentsUnder(path, file->original->is_program(), overridden)));
   AddFilesOf(closure, known_);
   for (const Library& library : closure.libraries) {
     if (!library.file) continue;
@@ -169,6 +201,8 @@ Expected<Closure> PairLoader::LoadOutput(const std::string& path, const Closure&
                                  const SearchResult& found) -> std::optional<Meaning> {
     const bool host_has_it = !before.is_program() && IsKnownAs(name, KnownLibrary::kInEveryProcess);
     const Library* was = Answering(before, name);
+    if (was != nullptr && boundary_.SeesDataAsOutside(path) && boundary_.IsData(was->path))
+      return Meaning{was->path};
     if (was == nullptr || !was->file ||
         (!host_has_it && found.file && bundle_.output.Within(found.path)))
       return std::nullopt;
@@ -186,7 +220,7 @@ Expected<Closure> PairLoader::LoadOutput(const std::string& path, const Closure&
   search.sysroot = bundle_.settings.search.sysroot;
   search.reads_environment = false;
   return LoadLibraries(bundle_.output.PathOf(path), search, {},
-                       {&known_, binaries_.libc, keep_the_same});
+                       PrecedentsUnder(path, before.is_program(), keep_the_same));
 }
 
 // A vendored library may be one that only another root finds.
@@ -312,7 +346,7 @@ Precedents PairLoader::PrecedentsFor(const RootPair& pair, LibraryId file) const
     return Meaning{other.path,
                    other.requests.empty() ? other.name : FileName(other.requests.front())};
   };
-  return {&known_, binaries_.libc, as_in_pair};
+  return PrecedentsUnder(pair.path, pair.before.is_program(), as_in_pair);
 }
 
 }  // namespace sold::check

@@ -12,6 +12,8 @@
 // has changed a binding, and that passes only with a warning.
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include "loader/binaries.h"
 #include "loader/requirements.h"
 #include "verify/package/verify.h"
@@ -23,7 +25,8 @@ struct BundledFile {
   std::string path;
   std::shared_ptr<const ElfFile> original;  // the input's at that path, or the plugin; else null
   std::string original_path;
-  std::optional<Manifest> manifest;  // nothing for a copy
+  std::optional<Manifest> manifest;  // nothing for a copy, or for one that is only repointed
+  bool is_repointed = false;
   bool is_root = false;
 
   size_t member_count() const { return manifest ? manifest->members.size() : 1; }
@@ -50,9 +53,33 @@ struct RootPair {
   }
 };
 
+// Where a wheel ends. What lies beyond is the same on both sides, and is left out of both.
+class WheelBoundary {
+ public:
+  // `output` has the binaries of the output, and none unless that is a wheel.
+  WheelBoundary(const BundleToVerify& bundle, const Binaries& output);
+
+  // A wheel of format 2 has no such boundary, and each of its scripts is a scheme of its own.
+  bool is_of_format_2() const { return is_of_format_2_; }
+  // Whether the wheel's rules, or a flag, leave the library outside.
+  bool Excuses(const Library& library, const Binaries& input) const;
+  // To a root in site-packages, the libraries among the wheel's data are outside ones. These two
+  // take any root's path in the bundle, and a path of the input or the output.
+  bool SeesDataAsOutside(const std::string& root) const;
+  bool IsData(const std::string& path) const;
+  Follows FollowsUnder(const std::string& root, const Binaries& input, bool is_program) const;
+
+ private:
+  const BundleToVerify& bundle_;
+  llvm::StringSet<> inside_;  // the names of the output's binaries and of their members
+  bool is_of_format_2_ = false;
+  bool needs_python_ = false;
+};
+
 class PairLoader {
  public:
-  PairLoader(const BundleToVerify& bundle, const Binaries& binaries, Warnings& warnings);
+  PairLoader(const BundleToVerify& bundle, const Binaries& binaries, const WheelBoundary& boundary,
+             Warnings& warnings);
 
   // The tree's, programs first, and then the plugins that flags add. Call it before Load.
   Expected<std::vector<Binary>> FindRoots();
@@ -73,6 +100,9 @@ class PairLoader {
   Expected<std::string> FindPlugin(const std::string& name);
   Expected<Closure> LoadInput(const std::string& path, const Overrides& overrides);
   Expected<Closure> LoadOutput(const std::string& path, const Closure& before);
+  Precedents PrecedentsUnder(const std::string& root, bool is_program,
+                             decltype(Precedents::meaning_of) meaning_of) const;
+  std::optional<Meaning> LibraryInData(const std::string& name, const SearchResult& found) const;
   // Null for a file outside the bundle.
   Expected<const BundledFile*> FileAt(const std::string& path);
   Expected<std::optional<Original>> OriginalOf(const BundledFile& file, size_t member);
@@ -81,6 +111,7 @@ class PairLoader {
 
   const BundleToVerify& bundle_;
   const Binaries& binaries_;
+  const WheelBoundary& boundary_;
   Warnings& warnings_;
   KnownFiles known_;
   std::map<std::string, std::string> roots_;     // each one's original, by its paths in the bundle
@@ -94,9 +125,14 @@ class PairLoader {
 // `start_order` is given the error, if its libraries start in another order.
 Error CheckRoot(const RootPair& pair, Workers& workers, std::string& start_order);
 
+// `file` is one of `after`.
+Error CheckRepointed(const RootPair& pair, LibraryId file);
+
 // That RECORD lists each file as it is, that the tags in the name and in WHEEL are the same and are
-// true of the files, and that the bill of materials has these names.
-Error CheckWheel(const BundleToVerify& bundle, Requirements on_system,
+// true of the files, and that the bill of materials has these names. `binaries` are the output's.
+Error CheckWheel(const BundleToVerify& bundle, const Binaries& binaries, Requirements on_system,
                  const std::set<std::string>& members, Workers& workers);
+// That a file in site-packages has a way to a library among the wheel's data, as pip installs them.
+Error CheckWayToData(const BundleToVerify& bundle, const Library& user, const Library& need);
 
 }  // namespace sold::check

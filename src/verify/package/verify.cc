@@ -6,7 +6,6 @@
 
 #include "base/path.h"
 #include "loader/known_libraries.h"
-#include "loader/platform_tags.h"
 #include "verify/merge/checks.h"
 #include "verify/package/pairs.h"
 
@@ -57,10 +56,13 @@ Error CompareEntry(const BundleToVerify& bundle, const TreeEntry& before, bool i
 
 class BundleVerifier {
  public:
-  BundleVerifier(const BundleToVerify& bundle, const Binaries& binaries, Workers& workers,
-                 Warnings& warnings, Notes& notes)
+  BundleVerifier(const BundleToVerify& bundle, const Binaries& before, const Binaries& after,
+                 Workers& workers, Warnings& warnings, Notes& notes)
       : bundle_(bundle),
-        loader_(bundle, binaries, warnings),
+        before_(before),
+        after_(after),
+        boundary_(bundle, after),
+        loader_(bundle, before, boundary_, warnings),
         workers_(workers),
         warnings_(warnings),
         notes_(notes) {}
@@ -68,9 +70,13 @@ class BundleVerifier {
   Error Verify() {
     ASSIGN_OR_RETURN(const std::vector<Binary> roots, loader_.FindRoots());
     RETURN_IF_ERROR(CheckTree(roots));
+    size_t unused_scheme = bundle_.input.schemes.size();
     for (const Binary& root : roots) {
+      const bool stands_alone = boundary_.is_of_format_2() && root.scheme == Wheel::kDataScheme &&
+                                FileName(FolderOf(root.paths.front())) == "bin";
+      const size_t scheme = stands_alone ? unused_scheme++ : root.scheme;
       for (const std::string& path : root.StartingPaths(bundle_.input)) {
-        RETURN_IF_ERROR(About(path, Add(path, root.scheme)));
+        RETURN_IF_ERROR(About(path, Add(path, scheme)));
         if (pairs_.size() == kPairsAtOnce) RETURN_IF_ERROR(CheckPairs());
       }
     }
@@ -80,8 +86,9 @@ class BundleVerifier {
     for (const auto& [name, is_explained] : kept_) {
       if (!is_explained) return Fail(name, " is kept, and should be in the bundle");
     }
-    return bundle_.wheel != nullptr ? CheckWheel(bundle_, on_system_, member_names_, workers_)
-                                    : Ok();
+    return bundle_.wheel != nullptr
+               ? CheckWheel(bundle_, after_, on_system_, member_names_, workers_)
+               : Ok();
   }
 
  private:
@@ -109,7 +116,11 @@ class BundleVerifier {
   }
 
   Error CheckNothingIsLeftOver() const {
+    const std::string licences =
+        bundle_.wheel != nullptr ? bundle_.wheel->InDistInfo(kLicencesFolder) : "";
     for (const TreeEntry& entry : bundle_.output.entries) {
+      if (!licences.empty() && (IsWithin(entry.path, licences) || IsWithin(licences, entry.path)))
+        continue;
       if (bundle_.input.Find(entry.path) == nullptr &&
           (expected_.count(entry.path) == 0 || entry.is_link()))
         return Fail("it has ", entry.path, ", which the tree does not, and which no root loads");
@@ -146,7 +157,18 @@ class BundleVerifier {
       RETURN_IF_ERROR(CheckItIsInOnePlace(*pair, library, scheme));
       if (bundle_.intent != nullptr) RETURN_IF_ERROR(CheckSelection(*pair, library));
     }
+    if (boundary_.SeesDataAsOutside(path)) RETURN_IF_ERROR(CheckWaysToData(pair->after));
     pairs_.push_back(std::move(pair));
+    return Ok();
+  }
+
+  Error CheckWaysToData(const Closure& after) const {
+    for (const Library& user : after.libraries) {
+      for (const LibraryId need : user.needs) {
+        if (bundle_.output.Within(user.path) && boundary_.IsData(after[need].path))
+          RETURN_IF_ERROR(CheckWayToData(bundle_, user, after[need]));
+      }
+    }
     return Ok();
   }
 
@@ -155,7 +177,8 @@ class BundleVerifier {
     const Inode inode = library.file->mapping().inode();
     const BundledFile* file = pair.FileOf(library.id);
     const BundledFile* other = places_.try_emplace({scheme, inode}, file).first->second;
-    if (file != other || (file == nullptr && roots_.count(inode) != 0 && scheme == 0)) {
+    if (file != other || (file == nullptr && roots_.count(inode) != 0 && scheme == 0 &&
+                          !boundary_.IsData(library.path))) {
       if (file == nullptr || other == nullptr)
         return Fail("one of the roots would not find ", library.name, " in the bundle",
                     Detail("found", library.path));
@@ -177,11 +200,8 @@ class BundleVerifier {
                                flags.ExcludedFolderOf(library.path) != nullptr;
       return is_excluded ? Fail(library.name, " is in the bundle, and should be kept") : Ok();
     }
-    const bool wheel_may_keep =
-        bundle_.wheel != nullptr && (FirstManylinuxWith(library.name, *pair.before.arch) ||
-                                     IsKnownAs(library.name, KnownLibrary::kPython));
-    kept_[library.name] |= wheel_may_keep || IsKeptOutright(flags, pair.before.libc, library) ||
-                           bundle_.input.Within(library.path);
+    kept_[library.name] |=
+        boundary_.Excuses(library, before_) || bundle_.input.Within(library.path);
     for (const LibraryId need : pair.before.LoadedBy(library)) kept_[pair.before[need].name] = true;
     return Ok();
   }
@@ -191,6 +211,7 @@ class BundleVerifier {
   Error CheckAsMerge(const RootPair& pair, LibraryId holder, Warnings& warnings,
                      Notes& notes) const {
     const std::string& path = pair.files[holder]->path;
+    if (pair.files[holder]->is_repointed) return About(path, CheckRepointed(pair, holder));
     Settings settings;
     settings.search = bundle_.settings.search;
     std::optional<Intent> intent;
@@ -228,7 +249,8 @@ class BundleVerifier {
     for (const std::unique_ptr<RootPair>& pair : pairs_) {
       for (const LibraryId id : pair->files.ids()) {
         const BundledFile* file = pair->files[id];
-        if (file != nullptr && file->manifest && verified_.insert(file).second)
+        if (file != nullptr && (file->manifest || file->is_repointed) &&
+            verified_.insert(file).second)
           merges.emplace_back(pair.get(), id);
       }
     }
@@ -246,6 +268,9 @@ class BundleVerifier {
   }
 
   const BundleToVerify& bundle_;
+  const Binaries& before_;
+  const Binaries& after_;
+  WheelBoundary boundary_;
   PairLoader loader_;
   Workers& workers_;
   Warnings& warnings_;
@@ -266,10 +291,19 @@ class BundleVerifier {
 Error VerifyBundle(const BundleToVerify& bundle, Workers& workers, Warnings& warnings,
                    Notes& notes) {
   Notes given_already;
-  ASSIGN_OR_RETURN(const Binaries binaries,
+  ASSIGN_OR_RETURN(const Binaries before,
                    FindBinaries(bundle.settings, bundle.input, bundle.arch, given_already));
-  return About(bundle.name + " fails verification",
-               BundleVerifier(bundle, binaries, workers, warnings, notes).Verify());
+  const std::string failure = bundle.name + " fails verification";
+  Settings for_output = bundle.settings;
+  for (std::string& folder : for_output.selection.exclude_dirs) {
+    if (const auto within = bundle.input.Within(folder)) folder = bundle.output.PathOf(*within);
+  }
+  Binaries after;
+  if (bundle.wheel != nullptr && before.arch != nullptr)
+    RETURN_IF_ERROR(
+        About(failure,
+              FindBinaries(for_output, bundle.output, before.arch, given_already).moveInto(after)));
+  return About(failure, BundleVerifier(bundle, before, after, workers, warnings, notes).Verify());
 }
 
 }  // namespace sold

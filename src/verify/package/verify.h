@@ -10,6 +10,7 @@ namespace sold {
 struct BundleIntent {
   std::map<std::string, std::pair<Settings, Intent>> merges;  // by path in the bundle
   Warnings warnings;                                          // what the user has been told
+  std::map<std::string, std::string> licences;  // a wheel's new entries, with their texts
 };
 
 struct BundleToVerify {

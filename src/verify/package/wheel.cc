@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "loader/platform_tags.h"
+#include "loader/search.h"
 #include "verify/package/pairs.h"
 
 namespace sold::check {
@@ -27,7 +28,7 @@ Error CheckRecord(const Wheel& wheel, Workers& workers) {
       lines[i] = RecordLine(name, BytesOf(wheel.set_aside.at(name)));
     } else if (!entries[i].is_folder) {
       ASSIGN_OR_RETURN(const auto file, MappedFile::Open(wheel.tree.PathOf(wheel.paths.at(name))));
-      lines[i] = RecordLine(name, file->bytes());
+      lines[i] = RecordLine(entries[i].full_name, file->bytes());
     }
     return Ok();
   }));
@@ -50,7 +51,9 @@ Error CheckRecord(const Wheel& wheel, Workers& workers) {
 Error CheckStatedTags(const Wheel& wheel) {
   ASSIGN_OR_RETURN(const std::string text, TextInDistInfo(wheel, kWheelFile));
   std::vector<std::string> stated;
-  for (const std::string& line : Split(text, "\r\n")) {
+  for (const std::string& line : Split(text, "\n")) {
+    if (StartsWithAny(line, {" ", "\t"})) continue;
+    if (!Contains(line, ":")) break;  // as installers do
     const auto [key, value] = llvm::StringRef(line).split(':');
     if (key == "Tag") stated.push_back(value.trim().str());
   }
@@ -60,11 +63,8 @@ Error CheckStatedTags(const Wheel& wheel) {
 
 // This goes by all the binaries that the wheel has. Without --plat, the libraries that no tag
 // allows were warned of.
-Error CheckTagsAreTrue(const BundleToVerify& bundle, Requirements needs) {
+Error CheckTagsAreTrue(const BundleToVerify& bundle, const Binaries& binaries, Requirements needs) {
   if (needs.arch == nullptr) return Ok();
-  Notes unwanted;
-  ASSIGN_OR_RETURN(const Binaries binaries,
-                   FindBinaries(bundle.settings, bundle.output, needs.arch, unwanted));
   std::set<std::string> inside;
   for (const TreeEntry& entry : bundle.output.entries) inside.insert(FileName(entry.path));
   for (const Binary& binary : llvm::concat<const Binary>(binaries.roots, binaries.left_alone))
@@ -97,13 +97,36 @@ Error CheckSbom(const Wheel& wheel, const std::set<std::string>& members) {
   return Ok();
 }
 
+Error CheckLicences(const BundleToVerify& bundle) {
+  if (bundle.intent == nullptr) return Ok();
+  for (const auto& [name, text] : bundle.intent->licences) {
+    if (bundle.output.Find(name) == nullptr) return Fail("it lacks ", name);
+    ASSIGN_OR_RETURN(const auto file, MappedFile::Open(bundle.output.PathOf(name)));
+    if (TextOf(file->bytes()) != text) return Fail(name, " is not the package's text");
+  }
+  return Ok();
+}
+
 }  // namespace
 
-Error CheckWheel(const BundleToVerify& bundle, Requirements on_system,
+Error CheckWayToData(const BundleToVerify& bundle, const Library& user, const Library& need) {
+  const std::string data = bundle.input.PathOf(bundle.input.schemes[Wheel::kDataScheme].path);
+  const std::string wanted = NormalPath(Cat("/top/", RelativePath(FolderOf(need.path), data), "/"));
+  const std::string origin =
+      "/top/lib-or-lib64/python/site-packages/" + FolderInTree(*bundle.output.Within(user.path));
+  for (const std::string& entry : Split(user.run_path(), ":")) {
+    const auto way = AfterOrigin(entry);
+    if (way && NormalPath(Cat(origin, *way, "/")) == wanted) return Ok();
+  }
+  return Fail(user.name, " would not find ", need.name, " once the wheel is installed");
+}
+
+Error CheckWheel(const BundleToVerify& bundle, const Binaries& binaries, Requirements on_system,
                  const std::set<std::string>& members, Workers& workers) {
   RETURN_IF_ERROR(CheckRecord(*bundle.wheel, workers));
   RETURN_IF_ERROR(CheckStatedTags(*bundle.wheel));
-  RETURN_IF_ERROR(CheckTagsAreTrue(bundle, std::move(on_system)));
+  RETURN_IF_ERROR(CheckTagsAreTrue(bundle, binaries, std::move(on_system)));
+  RETURN_IF_ERROR(CheckLicences(bundle));
   return CheckSbom(*bundle.wheel, members);
 }
 
