@@ -12,7 +12,7 @@ function(sold_embed_image name)
   set(source ${PROJECT_SOURCE_DIR}/src)
   set(folder ${source}/${arg_FOLDER})
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_images.cc)
-  file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
+  file(GLOB headers CONFIGURE_DEPENDS ${source}/runtime/*/*.h ${source}/arch/*/*.def)
   set(flags -std=gnu11 -Os -Wall -Wextra -ffreestanding -fno-builtin -fpie -fvisibility=hidden
             -fno-stack-protector -fno-jump-tables -fasynchronous-unwind-tables -mgeneral-regs-only
             -fno-strict-aliasing -I${source} ${arg_FLAGS})

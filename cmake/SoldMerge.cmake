@@ -1,7 +1,8 @@
 # sold_merge(NAME TARGET tgt | INPUT file [OUTPUT file] [CHECK] [EXCLUDE prefix...] [ADD name...]
 #            [ADD_IF_EXISTS name...] [PLUGINS name...] [EXPORT all|root] [REPORT file]
 #            [GPU_ARCH arch...] [MAX_GLIBC release] [SBOM file] [DEBUG_FILE file]
-#            [RUNS_ON folder...] [ASSUME_PRESENT prefix...] [OPTIONS flag...])
+#            [RUNS_ON folder...] [ASSUME_PRESENT prefix...]
+#            [STANDALONE] [FILES path[=source]...] [FALLBACKS path[=source]...] [OPTIONS flag...])
 #
 # Adds the target NAME, which merges after the build and is part of `all`, and the imported target
 # NAME::merged for the result. docs/cmake.md has the details.
@@ -135,8 +136,8 @@ function(_sold_add_rule input output depfile flags_list depends_list byproducts_
 endfunction()
 
 function(sold_merge name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK" "TARGET;INPUT;OUTPUT;EXPORT;REPORT;MAX_GLIBC;SBOM;DEBUG_FILE"
-                        "EXCLUDE;ADD;ADD_IF_EXISTS;PLUGINS;GPU_ARCH;RUNS_ON;ASSUME_PRESENT;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK;STANDALONE" "TARGET;INPUT;OUTPUT;EXPORT;REPORT;MAX_GLIBC;SBOM;DEBUG_FILE"
+                        "EXCLUDE;ADD;ADD_IF_EXISTS;PLUGINS;GPU_ARCH;RUNS_ON;ASSUME_PRESENT;FILES;FALLBACKS;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "sold_merge: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -183,6 +184,20 @@ function(sold_merge name)
   endforeach()
   foreach(prefix IN LISTS arg_ASSUME_PRESENT)
     list(APPEND flags --assume-present "${prefix}")
+  endforeach()
+  if(arg_STANDALONE)
+    list(APPEND flags --standalone)
+  endif()
+  set(FILES_flag --add-file)
+  set(FALLBACKS_flag --add-fallback)
+  foreach(list FILES FALLBACKS)
+    foreach(data IN LISTS arg_${list})
+      if(data MATCHES "^([^=]*)=(.+)$")
+        get_filename_component(source "${CMAKE_MATCH_2}" ABSOLUTE)
+        set(data "${CMAKE_MATCH_1}=${source}")
+      endif()
+      list(APPEND flags ${${list}_flag} "${data}")
+    endforeach()
   endforeach()
   _sold_gpu_flags("${arg_GPU_ARCH}" gpu_flags)
   list(APPEND flags ${gpu_flags})

@@ -16,7 +16,7 @@ sold_embed_image(small_runtime ${runtime} --gc-sections FUNCTION sold::SmallRunt
                  PARTS ${runtime_parts} FLAGS -Oz -DSOLD_SMALL_RUNTIME -ffunction-sections -fdata-sections)
 sold_embed_image(launcher FOLDER runtime/standalone MACHINE_HEADER launcher.h ENTRY launcher_entry
                  FUNCTION sold::LauncherImage HEADER runtime/merged/image.h
-                 PARTS map start serve HOT_PARTS map)
+                 PARTS map start serve own_files files tree answers HOT_PARTS map)
 
 add_library(sold_core STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/runtime_images.cc
             ${CMAKE_CURRENT_BINARY_DIR}/small_runtime_images.cc ${CMAKE_CURRENT_BINARY_DIR}/launcher_images.cc)

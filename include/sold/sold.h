@@ -90,6 +90,10 @@ struct Options {
   bool copy_links = false;
 
   std::string licenses;  // a folder for the licence texts of all that the output carries
+
+  // The data of a standalone program. Each is PATH or PATH=SOURCE.
+  std::vector<std::string> add_files;
+  std::vector<std::string> add_fallbacks;
 };
 
 struct Result {

@@ -91,7 +91,7 @@ void WarnOfIdleFlags(const Settings& settings, const Closure& closure, Warnings&
   check("--exclude-so", settings.selection.exclude_so, "needed library",
         [&](const Library& library, const std::string& prefix) {
           return prefix.empty() || (!library.is_root() && NamesLibrary(prefix, library.name)) ||
-                 !settings.selection.add_plugin_dirs.empty() ||
+                 !settings.selection.add_plugin_dirs.empty() || !settings.selection.data.empty() ||
                  (library.is_member() && library.file->Imports("dlopen") &&
                   closure.search->Find(prefix, library, false).file);
         });

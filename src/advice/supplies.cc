@@ -147,6 +147,50 @@ std::vector<Supplies::Data> FindData(const Settings& settings, const Closure& cl
   return finder.Take();
 }
 
+// Less what the program has, and what lies within a folder that it has.
+void RemoveCarried(std::vector<Supplies::Data>& data, const Payload& payload,
+                   const LibrarySearch& search) {
+  std::set<std::string> carried;
+  for (const CarriedNode& node : payload.nodes) {
+    if (!node.is_passage) carried.insert(node.path);
+  }
+  llvm::erase_if(data, [&](const Supplies::Data& one) {
+    for (std::string path = one.path; path != "/"; path = FolderOf(path)) {
+      if (carried.count(path) != 0) return true;
+    }
+    return carried.count(search.TargetPath(RealPath(search.Resolve(search.LocalPath(one.path))))) !=
+           0;
+  });
+}
+
+// Settings, certificates and time zones are the system's to keep up to date, so they are fallbacks.
+// A folder that would be refused, as for a link to private keys, gives way to its other parts.
+void SuggestFlags(const std::string& path, const LibrarySearch& search, bool may_divide,
+                  std::vector<DataRequest>& flags) {
+  constexpr std::string_view kOfThisMachine[] = {"/etc/resolv.conf", "/etc/hosts",
+                                                 "/etc/hostname",    "/etc/machine-id",
+                                                 "/etc/mtab",        "/etc/localtime"};
+  if (llvm::is_contained(kOfThisMachine, path)) return;
+  const DataRequest request = {path, "",
+                               StartsWithAny(path, {"/etc/", "/usr/lib/ssl", "/usr/share/zoneinfo",
+                                                    "/usr/share/ca-certificates"})};
+  if (!llvm::errorToBool(ListNodes(request, search.sysroot()).takeError()))
+    return flags.push_back(request);
+  std::vector<std::string> names =
+      may_divide ? FileNamesIn(search.Resolve(search.LocalPath(path))) : std::vector<std::string>();
+  llvm::sort(names);
+  for (const std::string& name : names)
+    SuggestFlags(JoinPath(path, name), search, /*may_divide=*/false, flags);
+}
+
+// A word for the shell.
+std::string Quoted(const std::string& text) {
+  const bool is_plain = llvm::all_of(text, [](char letter) {
+    return llvm::isAlnum(letter) || Contains("/._+-@,", {&letter, 1});
+  });
+  return is_plain ? text : Cat("'", Join(Split(text, "'"), "'\\''"), "'");
+}
+
 std::vector<std::string> FindSharedWithDrivers(const Closure& closure, const Payload* payload,
                                                const Tree* tree) {
   std::vector<std::string> own;
@@ -155,7 +199,7 @@ std::vector<std::string> FindSharedWithDrivers(const Closure& closure, const Pay
       AppendOnce(own, member.name);
   }
   for (const CarriedFile& file : FilesOf(payload)) {
-    if (file.library.has_value()) AppendOnce(own, file.name);
+    if (file.library.has_value() && !file.is_fallback) AppendOnce(own, file.name);
   }
   const auto is_graphics = [](std::string_view name) {
     return IsKnownAs(name, KnownLibrary::kLeadsToGraphics);
@@ -211,6 +255,11 @@ Supplies Supplies::Of(const Settings& settings, const Closure& closure, const Pa
   if (llvm::any_of(closure.members(), runs_commands) && !IsOnAllTargets(settings, "/bin/sh"))
     AppendOnce(supplies.interpreters, "/bin/sh");
   supplies.data = FindData(settings, closure, tree);
+  if (payload != nullptr) {
+    RemoveCarried(supplies.data, *payload, *closure.search);
+    for (const Data& one : supplies.data)
+      SuggestFlags(one.path, *closure.search, /*may_divide=*/true, supplies.flags);
+  }
   supplies.shared_with_drivers = FindSharedWithDrivers(closure, payload, tree);
   return supplies;
 }
@@ -225,7 +274,7 @@ void Supplies::Note(Notes& notes) const {
   llvm::MapVector<llvm::StringRef, std::vector<std::string>> by_user;
   std::vector<std::string> plugin_folders;
   for (const Data& one : data)
-    (one.has_plugins ? plugin_folders : by_user[one.user]).push_back(one.path);
+    (one.has_plugins && flags.empty() ? plugin_folders : by_user[one.user]).push_back(one.path);
   if (!plugin_folders.empty()) {
     lines += Detail("plugins", JoinSome(plugin_folders, 8), ", probably; install them with all ",
                     "that they need, or use --add-plugin-dir");
@@ -238,6 +287,10 @@ void Supplies::Note(Notes& notes) const {
       lines += Detail("data", JoinSome(paths, 6), ", probably, for ", user);
   }
   if (by_user.size() > kMostLines) lines += Detail("more", "--report lists all the data");
+  std::vector<std::string> words;
+  for (const DataRequest& flag : flags)
+    words.push_back(DataRequest{Quoted(flag.path), "", flag.is_fallback}.Flag());
+  if (!words.empty()) lines += Detail("hint", "to carry that data, add ", Join(words, " "));
 
   if (!shared_with_drivers.empty()) {
     lines += Detail("drivers", "a newer graphics driver may fail with the output's ",

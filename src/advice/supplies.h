@@ -22,6 +22,7 @@ struct Supplies {
   std::vector<std::string> libraries;
   std::vector<std::string> interpreters;  // of a bundle's scripts, and of system() and popen()
   std::vector<Data> data;
+  std::vector<DataRequest> flags;  // with which a standalone program could carry that data
   // The output has its own of these, and a graphics driver would have to make do with that.
   std::vector<std::string> shared_with_drivers;
 

@@ -53,14 +53,38 @@ enum class PropertyRule : uint8_t {
   kUnknown,
 };
 
-// A standalone program's loader has its system calls redirected to the launcher. A *site* is the
-// instructions that a jump replaces. The jump leads to a *trampoline* of the site's own, which asks
-// the launcher, makes the real call if that declines, and jumps back. The real call is thus made at
+// A standalone program's loader and C library have system calls redirected to the launcher. A
+// *site* is the instructions that a jump replaces. The jump leads to a *trampoline* of the site's
+// own, which asks the launcher, and goes back. If the launcher declines, the real call is made at
 // the stack depth of the original, so it may be one that never returns.
 struct Site {
+  enum Kind {
+    kAroundCall,  // it includes the system call, which the trampoline then makes
+    // It ends just before, and the call stays where it is. A thread that blocks in it is then at an
+    // address that unwinders know, as cancellation and debuggers need.
+    kBeforeCall,
+    // It is a branch to the routine that makes all cancellable calls. A signal handler looks at
+    // where in that routine a thread is, so none of it may change.
+    kToCancellable,
+  };
+
   uint64_t address = 0;    // in its own file
   Bytes code;              // as it was
-  size_t call_offset = 0;  // of the system call within that
+  size_t call_offset = 0;  // of the system call from there
+  Kind kind = kAroundCall;
+  uint64_t routine = 0;  // the address of that one
+};
+
+// Which calls are to be redirected.
+enum class Sweep {
+  kForLoader,  // those by which libraries are read
+  kForFiles,   // those of file_calls.def
+};
+
+// Some of a file's code.
+struct Code {
+  uint64_t address;
+  Bytes bytes;
 };
 
 // Addresses in the output.
@@ -120,8 +144,8 @@ struct Arch {
   PltShape plt;
   const CodeWriter& code_writer;
   const CodeReader& code_reader;
-  // The system calls within `code`, which begins at `address`, that may concern files.
-  Expected<std::vector<Site>> (*find_sites)(Bytes code, uint64_t address);
+  // A call whose number is not plain to see is redirected too.
+  Expected<std::vector<Site>> (*find_sites)(ArrayRef<Code> code, Sweep sweep);
   // Whether an .init or .fini section has only the C library's prologue and epilogue. The prologue
   // of glibc's .init also calls the profiler.
   bool (*is_bare_section)(Bytes code, bool calls_profiler);

@@ -55,6 +55,17 @@ Expected<std::unique_ptr<MappedFile>> MappedFile::Open(const std::string& path) 
   return file;
 }
 
+Expected<std::unique_ptr<MappedFile>> MappedFile::OpenOneOfMany(const std::string& path) {
+  constexpr size_t kSmall = 128 << 10;
+  ASSIGN_OR_RETURN(std::unique_ptr<MappedFile> file, Open(path));
+  if (!file->mapped_ || file->bytes_.size() > kSmall) return file;
+  file->copy_ = file->bytes_.vec();
+  munmap(const_cast<uint8_t*>(file->bytes_.data()), file->bytes_.size());
+  file->bytes_ = file->copy_;
+  file->mapped_ = false;
+  return file;
+}
+
 MappedFile::~MappedFile() {
   if (mapped_) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
 }

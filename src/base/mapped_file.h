@@ -33,6 +33,8 @@ class MappedFile {
  public:
   // Errors give the cause alone; the caller knows how to name the file.
   static Expected<std::unique_ptr<MappedFile>> Open(const std::string& path);
+  // The same, but a small file is read into memory. A process may have only some 65,000 mappings.
+  static Expected<std::unique_ptr<MappedFile>> OpenOneOfMany(const std::string& path);
   // Stands in for a file; `bytes` must outlive it.
   explicit MappedFile(Bytes bytes) : bytes_(bytes) {}
   MappedFile(const MappedFile&) = delete;
@@ -61,6 +63,7 @@ class MappedFile {
  private:
   std::string path_;
   Bytes bytes_;
+  Buffer copy_;  // of a file that is not mapped
   FileStamp stamp_;
   unsigned mode_ = 0644;
   bool mapped_ = false;

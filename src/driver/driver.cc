@@ -1,5 +1,8 @@
 #include "driver/driver.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/path.h"
 #include "driver/steps.h"
 #include "formats/manifest/stored_payload.h"
@@ -29,6 +32,30 @@ Error WriteOut(const StoredPayload& stored, const PayloadFile& file, const std::
       const std::unique_ptr<OutputFile> out,
       StageFile(path, stored.WithoutPatches(file), file.kind == kPayloadData ? 0644 : 0755));
   return out->CloseAs(path);
+}
+
+// Each is at its own path within the folder. They come after the other files, and replace none.
+Error WriteOutNodes(const StoredPayload& stored, const std::string& folder) {
+  const std::vector<std::string> names = stored.PathsOfNodes();
+  for (size_t i = 1; i < names.size(); ++i) {
+    const PayloadNode& node = stored.nodes[i];
+    const std::string path = folder + names[i];
+    if (S_ISDIR(node.mode)) {
+      RETURN_IF_ERROR(MakeFolders(path));
+    } else if (InodeOf(path)) {
+      return Fail("the carried ", names[i], " has the name of a file of the C library");
+    } else if (S_ISLNK(node.mode)) {
+      if (symlink(stored.String(node.target).c_str(), path.c_str()) != 0)
+        return Fail(names[i], ": cannot create: ", LastSystemError());
+    } else {
+      ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> out,
+                       StageFile(path, stored.Contents(node), node.mode & ACCESSPERMS));
+      const timespec modified = {node.seconds, node.nanoseconds};
+      futimens(out->descriptor(), std::array{modified, modified}.data());
+      RETURN_IF_ERROR(out->CloseAs(path));
+    }
+  }
+  return Ok();
 }
 
 }  // namespace
@@ -90,6 +117,7 @@ Error RunExtract(const Options& options) {
   installation.folder = {JoinPath(staging->path(), "files"), output};
   for (const PayloadFile& file : stored->files)
     RETURN_IF_ERROR(About(path, WriteOut(*stored, file, installation.folder.from)));
+  RETURN_IF_ERROR(About(path, WriteOutNodes(*stored, installation.folder.from)));
   RETURN_IF_ERROR(staging->CheckNotInterrupted());
   return Install(installation);
 }

@@ -16,6 +16,10 @@ void InputFiles::Add(const std::string& path, std::string_view role) {
     inputs_.push_back({path, std::string(role), *stamp});
 }
 
+void InputFiles::Add(const MappedFile& file, std::string_view role) {
+  inputs_.push_back({file.path(), std::string(role), file.stamp()});
+}
+
 void InputFiles::AddLibraries(const Closure& closure) {
   sysroot_ = closure.search->sysroot();
   for (const Library& library : closure.libraries) {
@@ -40,6 +44,7 @@ std::vector<std::string> InputFiles::Paths() const {
   for (const Input& input : inputs_) {
     if (seen.insert(input.path).second) paths.push_back(input.path);
   }
+  llvm::append_range(paths, folders_);
   return paths;
 }
 

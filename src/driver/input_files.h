@@ -10,6 +10,9 @@ class InputFiles {
  public:
   // Call this before the file is read. It does nothing for an empty path, a pipe or a device.
   void Add(const std::string& path, std::string_view role);
+  void Add(const MappedFile& file, std::string_view role);
+  // A build system has to run sold again when a file appears there.
+  void AddFolder(const std::string& path) { folders_.push_back(path); }
   void AddLibraries(const Closure& closure);
   void AddDebugFile(const std::string& path);
   void AddDebugFilesOf(const InputFiles& other);
@@ -32,6 +35,7 @@ class InputFiles {
   };
 
   std::vector<Input> inputs_;
+  std::vector<std::string> folders_;
   std::string sysroot_;
 };
 

@@ -4,6 +4,7 @@
 #include "link/link.h"
 #include "loader/selection.h"
 #include "report/explain.h"
+#include "verify/standalone/check.h"
 #include "verify/target/runs_on.h"
 
 namespace sold {
@@ -14,16 +15,22 @@ void RecordPayload(const Payload* payload, Session& session) {
     session.inputs.Add(file.mapping().path(), "the carried " + file.name);
     session.Trace(Cat("carrying ", file.name, " from ", file.path));
   }
+  for (const CarriedNode& node : NodesOf(payload)) {
+    if (node.is_passage || node.source.empty()) continue;
+    if (node.is_folder()) session.inputs.AddFolder(node.source);
+    if (node.contents) session.inputs.Add(*node.contents, "the carried " + node.path);
+    session.Trace(Cat("carrying ", node.path, " from ", node.source));
+  }
 }
 
 Expected<std::optional<Payload>> ChoosePayload(const Settings& settings, const Closure& closure,
                                                Session& session) {
   if (!settings.output.standalone) return std::nullopt;
-  const auto stays_outside = [&](const Library& library) {
-    return IsLeftToSystem(settings.selection, library);
-  };
-  ASSIGN_OR_RETURN(Payload payload,
-                   GatherPayload(closure, stays_outside, settings.output.gconv, session.warnings));
+  const Selection& flags = settings.selection;
+  const PayloadRules rules = {[&](const Library& one) { return IsLeftToSystem(flags, one); },
+                              [&](const Library& one) { return MayBeFallback(flags, one); },
+                              settings.output.gconv, flags.data, kNewestFormat};
+  ASSIGN_OR_RETURN(Payload payload, GatherPayload(closure, rules, session.warnings, session.notes));
   RecordPayload(&payload, session);
   return payload;
 }
@@ -61,8 +68,9 @@ Expected<Outcome> DeliverFile(Command command, const Settings& settings, Product
   return Deliver(command, settings, std::move(product), describe, FormatTree, workers, session);
 }
 
-Expected<Outcome> Check(const Settings& settings, Workers& workers, Session& session) {
+Expected<Outcome> Check(Settings settings, Workers& workers, Session& session) {
   session.BeginPhase("verify");
+  ASSIGN_OR_RETURN(settings.selection.data, DataAsStored(settings));
   const std::string& path = settings.output.path;
   session.inputs.Add(path, "the merged file");
   ASSIGN_OR_RETURN(const Originals originals,

@@ -26,7 +26,8 @@ std::string KeptBecause::Describe() const {
 }
 
 std::string_view FlagOf(AskedFor asked_for) {
-  constexpr std::string_view kFlags[] = {"", "--add-so", "--add-plugin", "--add-plugin-dir"};
+  constexpr std::string_view kFlags[] = {"", "--add-so", "--add-plugin", "--add-plugin-dir",
+                                         "--add-file"};
   return kFlags[static_cast<size_t>(asked_for)];
 }
 

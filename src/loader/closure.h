@@ -70,7 +70,7 @@ struct KeptBecause {
 };
 
 // The flag that names a library, if one does.
-enum class AskedFor { kByLibrary, kAddSo, kAddPlugin, kAddPluginDir };
+enum class AskedFor { kByLibrary, kAddSo, kAddPlugin, kAddPluginDir, kAddFile };
 std::string_view FlagOf(AskedFor asked_for);
 
 struct Library : Requester {

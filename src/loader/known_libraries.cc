@@ -43,9 +43,10 @@ constexpr KnownLibrary kKnown[] = {
      "libasan.so libhwasan.so liblsan.so libtsan.so libubsan.so libclang_rt.",
      K::kCompilerRuntime},
 
-    {"libGL.so", K::kDriver, "libGL.so.1", 5},
-    {"libcuda.so libnvcuvid.so libnvoptix.so libnvidia- libGLX.so libGLX_nvidia.so libEGL.so "
-     "libEGL_nvidia.so libOpenGL.so libGLdispatch.so libGLESv1_CM.so libGLESv2.so",
+    {"libGL.so", K::kDriver | K::kDispatchesOpenGl, "libGL.so.1", 5},
+    {"libGLX.so libEGL.so libOpenGL.so libGLdispatch.so libGLESv1_CM.so libGLESv2.so",
+     K::kDriver | K::kDispatchesOpenGl},
+    {"libcuda.so libnvcuvid.so libnvoptix.so libnvidia- libGLX_nvidia.so libEGL_nvidia.so",
      K::kDriver},
     {"libvulkan.so libOpenCL.so libdrm.so libdrm_ libgbm.so libva.so libva- libvdpau.so libudev.so",
      K::kDriver | K::kVendorNeutral},

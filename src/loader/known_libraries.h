@@ -36,6 +36,8 @@ struct KnownLibrary {
     kUsedByGraphicsDrivers = 1 << 15,
     // It only leads to a driver or a daemon, and shares no state with the system's other libraries.
     kVendorNeutral = 1 << 16,
+    // It is a part of glvnd, which is neutral too, but whose parts have to be of one build.
+    kDispatchesOpenGl = 1 << 17,
   };
 
   std::string_view prefixes;  // separated by spaces

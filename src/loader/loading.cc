@@ -33,6 +33,8 @@ class ClosureLoader {
       RETURN_IF_ERROR(LoadPlugin(name, AskedFor::kAddPlugin));
     for (const std::string& path : additions_.plugins_in_folders)
       RETURN_IF_ERROR(LoadPlugin(path, AskedFor::kAddPluginDir));
+    for (const std::string& path : additions_.plugins_in_data)
+      RETURN_IF_ERROR(LoadPlugin(path, AskedFor::kAddFile));
     return std::move(closure_);
   }
 

@@ -20,6 +20,7 @@ struct Additions {
   std::vector<std::string> needs_if_found = {};
   std::vector<std::string> plugins = {};
   std::vector<std::string> plugins_in_folders = {};
+  std::vector<std::string> plugins_in_data = {};
 
   static Expected<Additions> From(const Settings& settings);
 };

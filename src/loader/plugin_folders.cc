@@ -1,4 +1,4 @@
-// --add-plugin-dir.
+// The plugins of --add-plugin-dir, and those among carried data.
 #include <llvm/ADT/STLExtras.h>
 
 #include <functional>
@@ -10,6 +10,7 @@
 #include "formats/manifest/manifest.h"
 #include "loader/known_libraries.h"
 #include "loader/loading.h"
+#include "loader/payload/nodes.h"
 #include "loader/search.h"
 
 namespace sold {
@@ -70,37 +71,52 @@ std::vector<std::string> NeededOnesFirst(std::vector<Plugin> plugins) {
   return paths;
 }
 
-}  // namespace
-
-Expected<std::vector<std::string>> ListPlugins(const Settings& settings,
-                                               const std::string& root_path,
-                                               ArrayRef<std::string> folders) {
-  if (folders.empty()) return std::vector<std::string>();
-  std::vector<Plugin> plugins;
+Expected<std::vector<std::string>> PluginsAmong(const Settings& settings,
+                                                const std::string& root_path,
+                                                ArrayRef<std::string> paths) {
+  if (paths.empty()) return std::vector<std::string>();
   const std::string& sysroot = settings.search.sysroot;
   ASSIGN_OR_RETURN(const std::unique_ptr<ElfFile> root,
                    ElfFile::Open(ResolveInSysroot(root_path, sysroot)));
   const std::set<std::optional<Inode>> ours = {root->mapping().inode(),
                                                InodeOf(settings.output.path)};
-  for (const std::string& folder : folders) {
-    Expected<std::vector<std::string>> paths = PathsUnder(folder);
-    if (!paths) return About("--add-plugin-dir " + folder, paths.takeError());
-    for (const std::string& path : *paths) {
-      const std::optional<FileStamp> stamp = StampOf(ResolveInSysroot(path, sysroot));
-      if (!stamp || ours.count(stamp->inode) != 0) continue;
-      ASSIGN_OR_RETURN(std::optional<Plugin> plugin,
-                       AsPlugin(settings, path, root->header().e_machine));
-      if (plugin) plugins.push_back(std::move(*plugin));
-    }
+  std::vector<Plugin> plugins;
+  for (const std::string& path : paths) {
+    const std::optional<FileStamp> stamp = StampOf(ResolveInSysroot(path, sysroot));
+    if (!stamp || ours.count(stamp->inode) != 0) continue;
+    ASSIGN_OR_RETURN(std::optional<Plugin> plugin,
+                     AsPlugin(settings, path, root->header().e_machine));
+    if (plugin) plugins.push_back(std::move(*plugin));
   }
   return NeededOnesFirst(std::move(plugins));
 }
 
+}  // namespace
+
+Expected<std::vector<std::string>> ListPlugins(const Settings& settings,
+                                               const std::string& root_path,
+                                               ArrayRef<std::string> folders) {
+  std::vector<std::string> all;
+  for (const std::string& folder : folders) {
+    Expected<std::vector<std::string>> paths = PathsUnder(folder);
+    if (!paths) return About("--add-plugin-dir " + folder, paths.takeError());
+    llvm::append_range(all, *paths);
+  }
+  return PluginsAmong(settings, root_path, all);
+}
+
 Expected<Additions> Additions::From(const Settings& settings) {
   const Selection& flags = settings.selection;
-  ASSIGN_OR_RETURN(std::vector<std::string> in_folders,
+  Additions additions = {flags.add_so, flags.add_so_if_exists, flags.add_plugins};
+  ASSIGN_OR_RETURN(additions.plugins_in_folders,
                    ListPlugins(settings, settings.input, flags.add_plugin_dirs));
-  return Additions{flags.add_so, flags.add_so_if_exists, flags.add_plugins, std::move(in_folders)};
+  ASSIGN_OR_RETURN(const NodeList data, ListNodes(flags.data, settings.search.sysroot));
+  std::vector<std::string> files;
+  for (const CarriedNode& node : data.nodes) {
+    if (node.is_file()) files.push_back(node.source);
+  }
+  ASSIGN_OR_RETURN(additions.plugins_in_data, PluginsAmong(settings, settings.input, files));
+  return additions;
 }
 
 }  // namespace sold

@@ -37,6 +37,11 @@ bool IsLeftToSystem(const Selection& selection, const Library& library) {
          (library.file && UsesKpack(*library.file));
 }
 
+bool MayBeFallback(const Selection& selection, const Library& library) {
+  return IsKnownAs(library.name, KnownLibrary::kVendorNeutral | KnownLibrary::kDispatchesOpenGl) &&
+         !WhyExcluded(selection, library);
+}
+
 std::optional<KeptBecause> WhyKeep(const Selection& selection, Libc libc, const Library& library) {
   if (IsPartOfLibc(library.name)) return {{KeptBecause::kLibc}};
   if (auto excluded = WhyExcluded(selection, library)) return excluded;

@@ -22,5 +22,7 @@ Error CompleteClosure(Closure& closure, Warnings& warnings);
 
 // Whether a standalone program takes the library from the system that it runs on.
 bool IsLeftToSystem(const Selection& selection, const Library& library);
+// Whether it carries one all the same, for a system that has none.
+bool MayBeFallback(const Selection& selection, const Library& library);
 
 }  // namespace sold

@@ -72,6 +72,13 @@ void WriteSupplies(const Supplies& supplies, llvm::json::OStream& json) {
           {"path", Unicode(one.path)}, {"user", Unicode(one.user)}, {"plugins", one.has_plugins}});
     }
   });
+  for (const bool is_fallback : {false, true}) {
+    json.attributeArray(is_fallback ? "add_fallback" : "add_file", [&] {
+      for (const DataRequest& flag : supplies.flags) {
+        if (flag.is_fallback == is_fallback) json.value(Unicode(flag.path));
+      }
+    });
+  }
   WriteNames("shared_with_drivers", supplies.shared_with_drivers, json);
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Format.h>
+#include <sys/stat.h>
 
 #include "formats/elf/notes.h"
 #include "formats/elf/sections.h"
@@ -124,10 +125,21 @@ std::string ListPayload(const StoredPayload& stored) {
       return &stored.files[patch.file] == &file;
     });
     add_row(file.size, stored.BuildIdOf(file),
-            patches == 0 ? name : Cat(name, " (", Count(patches, "patch", "patches"), ")"));
+            Cat(name, stored.IsFallback(file) ? " (fallback)" : "",
+                patches == 0 ? "" : Cat(" (", Count(patches, "patch", "patches"), ")")));
   }
   for (const auto& [name, sum] : folders)
     add_row(sum.first, "", Cat(name, "/ (", Count(sum.second, "file", "files"), ")"));
+  const std::vector<std::string> paths = stored.PathsOfNodes();
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const PayloadNode& node = stored.nodes[i];
+    if ((node.flags & kNodeIsPassage) != 0) continue;
+    add_row(stored.Contents(node).size(), "",
+            Cat(paths[i], S_ISDIR(node.mode) ? "/" : "",
+                S_ISLNK(node.mode) ? " -> " + stored.String(node.target) : "",
+                node.member != 0 ? " (merged)" : "",
+                (node.flags & kNodeIsFallback) != 0 ? " (fallback)" : ""));
+  }
   for (const PayloadPatch& patch : stored.patches) {
     out += Printable(Cat("patch: ", stored.String(stored.files[patch.file].name), "+",
                          Hex(patch.offset), ", ", patch.size, " bytes, ",

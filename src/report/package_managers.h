@@ -1,6 +1,8 @@
 // Reading the package managers' records. Each function fills in the files that it knows.
 #pragma once
 
+#include <llvm/ADT/StringSet.h>
+
 #include "base/json.h"
 #include "report/packages.h"
 
@@ -28,7 +30,8 @@ class PackagedSystem {
  private:
   std::string sysroot_;
   llvm::MutableArrayRef<PackagedFile> files_;
-  std::multimap<std::string, PackagedFile*> by_file_name_;
+  llvm::StringSet<> file_names_;
+  std::multimap<Inode, PackagedFile*> by_inode_;
   std::string distribution_;
   std::string release_;
 };

@@ -85,7 +85,10 @@ void AddLicenceTexts(const std::string& path, SystemPackage& package) {
 
 PackagedSystem::PackagedSystem(std::string sysroot, llvm::MutableArrayRef<PackagedFile> files)
     : sysroot_(std::move(sysroot)), files_(files) {
-  for (PackagedFile& file : files) by_file_name_.emplace(FileName(RealPathOf(file)), &file);
+  for (PackagedFile& file : files) {
+    file_names_.insert(FileName(RealPathOf(file)));
+    by_inode_.emplace(file.mapping->inode(), &file);
+  }
   for (const std::string& line : Split(Read("/etc/os-release"), "\n")) {
     const auto [key, value] = llvm::StringRef(line).split('=');
     if (key == "ID") distribution_ = value.trim("\"' \r");
@@ -106,12 +109,14 @@ std::string PackagedSystem::RealPathOf(const PackagedFile& file) const {
 }
 
 void PackagedSystem::AddFilesAt(llvm::StringRef path, std::vector<PackagedFile*>& owned) const {
-  for (const auto& [name, file] :
-       llvm::make_range(by_file_name_.equal_range(path.rsplit('/').second.str()))) {
-    // A -dev package has a link to the library, which may have the same name.
-    const std::string entry = JoinPath(OnHost(FolderOf(path)), name);
-    if (!ReadLink(entry) && InodeOf(entry) == file->mapping->inode()) owned.push_back(file);
-  }
+  const llvm::StringRef name = path.rsplit('/').second;
+  if (!file_names_.contains(name)) return;
+  // A -dev package has a link to the library, which may have the same name.
+  const std::string entry = JoinPath(OnHost(FolderOf(path)), name);
+  const std::optional<Inode> inode = ReadLink(entry) ? std::nullopt : InodeOf(entry);
+  if (inode)
+    llvm::append_range(owned,
+                       llvm::make_second_range(llvm::make_range(by_inode_.equal_range(*inode))));
 }
 
 std::string PackagedSystem::UrlOf(std::string_view type, const SystemPackage& package,
@@ -128,6 +133,9 @@ Inventory Inventory::Of(const Closure& closure, const Payload* payload, const st
     files.push_back({member.name, member.path, &member.file->mapping(), member.file.get()});
   for (const CarriedFile& file : FilesOf(payload))
     files.push_back({file.name, file.path, &file.mapping(), file.elf.get()});
+  for (const CarriedNode& node : NodesOf(payload)) {
+    if (node.contents) files.push_back({node.path, node.source, node.contents.get()});
+  }
 
   const PackagedSystem system(sysroot, files);
   AskRpm(system, notes);

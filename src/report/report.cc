@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "base/path.h"
 #include "formats/elf/dynamic.h"
 #include "formats/elf/notes.h"
 #include "formats/gpu/kpack.h"
@@ -19,9 +20,9 @@ std::string Reason(const Closure& closure, const Library& library) {
 // A carried file takes over the entry of the kept library that it is, if there is one.
 LibraryReport& EntryOfCarried(const std::string& name, bool is_library, MergeReport& report) {
   const auto is_it = [&](const LibraryReport& entry) {
-    return is_library && !entry.is_member && entry.name == name;
+    return !entry.is_member && entry.name == name;
   };
-  const auto kept = llvm::find_if(report.libraries, is_it);
+  const auto kept = is_library ? llvm::find_if(report.libraries, is_it) : report.libraries.end();
   LibraryReport& entry =
       kept != report.libraries.end() ? *kept : report.libraries[report.libraries.Add({})];
   entry.name = name;
@@ -108,7 +109,16 @@ Expected<MergeReport> BuildReport(const Closure& closure, const Payload* payload
     entry.path = file.path;
     entry.size = file.bytes().size();
     entry.build_id = file.elf ? BuildId(*file.elf) : "";
-    if (entry.reason.empty()) entry.reason = file.reason;
+    if (entry.reason.empty() || file.is_fallback) entry.reason = file.reason;
+  }
+  std::set<std::string> fallbacks;
+  for (const CarriedNode& node : NodesOf(payload)) {
+    if (node.is_fallback || fallbacks.count(FolderOf(node.path)) != 0) fallbacks.insert(node.path);
+    if (node.is_passage || node.is_folder()) continue;
+    LibraryReport& entry = EntryOfCarried(node.path, /*is_library=*/false, report);
+    entry.path = node.source;
+    entry.size = node.bytes().size();
+    entry.reason = fallbacks.count(node.path) != 0 ? "by --add-fallback" : "by --add-file";
   }
   if (merged == nullptr) return report;
   ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(*merged));
@@ -144,6 +154,10 @@ Expected<MergeReport> BuildReport(const std::shared_ptr<const ElfFile>& merged,
       entry.size = file.size;
       entry.build_id = stored.BuildIdOf(file);
       carried.push_back(entry.name);
+    }
+    for (const auto& [node, path] : llvm::zip(stored.nodes, stored.PathsOfNodes())) {
+      if ((node.flags & kNodeIsPassage) == 0 && !S_ISDIR(node.mode))
+        EntryOfCarried(path, /*is_library=*/false, report).size = stored.Contents(node).size();
     }
   }
   report.requirements.Add("", merged,

@@ -50,6 +50,8 @@ llvm::ArrayRef<FlagGroup> FlagGroups() {
       {"fixed-address", "", &A::fixed_address, "start faster, without address randomisation"},
       {"standalone", "", &A::standalone, "make a program carry its C library, and run on any Linux", 0, Flag::kForOneFile},
       {"gconv", "LIST|all|none", &A::gconv, "the character sets that it carries; all by default"},
+      {"add-file", "PATH[=SOURCE]", &A::add_files, "a file or folder for it to carry; hides the system's", 0, Flag::kForOneFile},
+      {"add-fallback", "PATH[=SOURCE]", &A::add_fallbacks, "the same, where the system has none", 0, Flag::kForOneFile},
       {"gpu-arch", "LIST", &A::gpu_archs, "keep only the GPU code that these devices can use"},
       {"no-execstack", "", &A::no_execstack, "do not ask for an executable stack"},
       {"no-member-names", "", &A::no_member_names, "do not tell glibc that the members' names mean the output"},

@@ -136,6 +136,28 @@ Expected<Gates> ParseGates(const Options& options) {
   return gates;
 }
 
+Expected<std::vector<DataRequest>> ParseData(const Options& options, Settings::Purpose purpose) {
+  std::vector<DataRequest> requests;
+  for (const bool is_fallback : {false, true}) {
+    for (const llvm::StringRef value : is_fallback ? options.add_fallbacks : options.add_files) {
+      const auto [path, source] = value.split('=');
+      DataRequest request = {path.str(), source.str(), is_fallback};
+      if (!options.standalone && purpose == Settings::kToMerge)
+        return Fail(request.Flag(), ": is for --standalone");
+      if (!StartsWith(path, "/")) {
+        return Fail(
+            request.Flag(), ": is not an absolute path",
+            Detail("hint", "give the path that the program opens, as in /usr/share/app=", path));
+      }
+      if (source.empty() && value.size() != path.size())
+        return Fail(request.Flag(), ": no source follows the '='");
+      request.path = "/" + llvm::StringRef(NormalPath(request.path)).trim('/').str();
+      requests.push_back(std::move(request));
+    }
+  }
+  return requests;
+}
+
 Expected<SideFiles> ParseSideFiles(const Options& options) {
   const std::string report = llvm::StringRef(options.report).lower();
   if (!report.empty() && !EndsWith(report, ".json") && !EndsWith(report, ".csv"))
@@ -169,6 +191,7 @@ Expected<Settings> Settings::Parse(const Options& options, Purpose purpose) {
   settings.selection = {options.exclude_so,  options.exclude_dirs,    options.include_so,
                         options.only_so,     options.add_so,          options.add_so_if_exists,
                         options.add_plugins, options.add_plugin_dirs, options.standalone};
+  ASSIGN_OR_RETURN(settings.selection.data, ParseData(options, purpose));
   ASSIGN_OR_RETURN(settings.side_files, ParseSideFiles(options));
   ASSIGN_OR_RETURN(settings.gates, ParseGates(options));
   ASSIGN_OR_RETURN(settings.output, ParseOutput(options, purpose));

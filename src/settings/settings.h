@@ -28,6 +28,15 @@ struct SearchSettings {
   std::function<bool(const std::string& path, const std::string& resolved)> sees = {};
 };
 
+// An --add-file or an --add-fallback.
+struct DataRequest {
+  std::string path;    // absolute, without "." and ".."
+  std::string source;  // empty for what the system has at that path
+  bool is_fallback = false;
+
+  std::string Flag() const { return Cat(is_fallback ? "--add-fallback " : "--add-file ", path); }
+};
+
 // Which of them are merged.
 struct Selection {
   std::vector<std::string> exclude_so;
@@ -39,6 +48,7 @@ struct Selection {
   std::vector<std::string> add_plugins;
   std::vector<std::string> add_plugin_dirs;
   bool is_for_standalone = false;
+  std::vector<DataRequest> data = {};  // the shared objects among it are plugins
 
   // The --exclude-dir that holds this file or folder; null if none does.
   const std::string* ExcludedFolderOf(const std::string& path) const;

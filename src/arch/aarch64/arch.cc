@@ -2,6 +2,7 @@
 
 namespace sold::aarch64 {
 
+Expected<std::vector<Site>> FindSites(ArrayRef<Code> code, Sweep sweep);
 const CodeReader& Reader();
 
 namespace {
@@ -63,16 +64,8 @@ constexpr uint32_t kBranchAndLink = 0x94000000;
 constexpr uint32_t kSaveScratch = 0xa9bf7bf0;          // stp x16, x30, [sp, #-16]!
 constexpr uint32_t kRestoreScratch = 0xa8c17bf0;       // ldp x16, x30, [sp], #16
 constexpr uint32_t kSkipThreeIfAnswered = 0xb4000090;  // cbz x16, . + 16
-
-// A branch is as long as the instruction that it replaces, so every call can be redirected.
-Expected<std::vector<Site>> FindSites(Bytes code, uint64_t address) {
-  std::vector<Site> sites;
-  for (size_t at = 0; at + sizeof(uint32_t) <= code.size(); at += sizeof(uint32_t)) {
-    if (Load<uint32_t>(&code[at]) == kSystemCall)
-      sites.push_back({address + at, code.slice(at, sizeof(uint32_t)), 0});
-  }
-  return sites;
-}
+constexpr uint32_t kSkipTwoIfAnswered = 0xb4000070;    // cbz x16, . + 12
+constexpr uint32_t kReturn = 0xd65f03c0;
 
 // `code` begins at `address`.
 void AppendBranch(Buffer& code, uint64_t address, uint32_t opcode, uint64_t target) {
@@ -119,22 +112,29 @@ class Writer final : public CodeWriter {
     code.LoadX17(slot);
     code.JumpToX17();
   }
-  Buffer WriteJump(const Site& /*site*/, const Redirection& way) const override {
+  Buffer WriteJump(const Site& site, const Redirection& way) const override {
     Buffer code;
-    AppendBranch(code, way.site, kBranch, way.trampoline);
+    const bool links =
+        site.kind == Site::kToCancellable && Load<uint32_t>(site.code.data()) >= kBranchAndLink;
+    AppendBranch(code, way.site, links ? kBranchAndLink : kBranch, way.trampoline);
     return code;
   }
   Buffer WriteTrampoline(const Site& site, const Redirection& way) const override {
-    const uint64_t back = way.site + site.code.size();
-    Buffer code;
+    const uint64_t end = way.site + site.code.size();
+    Buffer code = site.code.take_front(site.call_offset).vec();
     Append(code, kSaveScratch);
     AppendBranch(code, way.trampoline, kBranchAndLink, way.server);
-    Append(code, kSkipThreeIfAnswered);
+    Append(code, site.kind == Site::kAroundCall ? kSkipThreeIfAnswered : kSkipTwoIfAnswered);
     Append(code, kRestoreScratch);
-    Append(code, kSystemCall);
-    AppendBranch(code, way.trampoline, kBranch, back);
+    if (site.kind == Site::kAroundCall) Append(code, kSystemCall);
+    AppendBranch(code, way.trampoline, kBranch,
+                 site.kind == Site::kToCancellable ? way.site - site.address + site.routine : end);
     Append(code, kRestoreScratch);
-    AppendBranch(code, way.trampoline, kBranch, back);
+    if (site.kind == Site::kToCancellable) {
+      Append(code, kReturn);
+    } else {
+      AppendBranch(code, way.trampoline, kBranch, site.kind == Site::kBeforeCall ? end + 4 : end);
+    }
     return code;
   }
 };

@@ -45,18 +45,34 @@ class Matcher final : public CodeReader {
     return std::nullopt;
   }
 
-  std::optional<size_t> ReadRedirection(const Site& /*site*/, const Redirection& way, Bytes jump,
+  std::optional<size_t> ReadRedirection(const Site& site, const Redirection& way, Bytes jump,
                                         Bytes trampoline) const override {
     CodeCursor there = {jump, way.site};
     CodeCursor code = {trampoline, way.trampoline};
     const auto restores = [&] { return IsWord(code, 0xa8c17bf0); };
-    const auto goes_back = [&] { return IsBranch(code, false, way.site + 4); };
-    const bool is_right = IsBranch(there, false, way.trampoline) &&
-                          IsWord(code, 0xa9bf7bf0) &&  // saves x16 and x30
-                          IsBranch(code, true, way.server) &&
-                          IsWord(code, 0xb4000090) &&  // past the next three, if x16 is zero
-                          restores() && IsWord(code, 0xd4000001) && goes_back() &&  // the call
-                          restores() && goes_back();
+    const auto asks = [&] {
+      return IsWord(code, 0xa9bf7bf0) && IsBranch(code, true, way.server);  // it saves x16 and x30
+    };
+    const auto goes_to = [&](uint64_t distance) {
+      return IsBranch(code, false, way.site + distance);
+    };
+    bool is_right = false;
+    if (site.kind == Site::kAroundCall) {
+      is_right = IsBranch(there, false, way.trampoline) && asks() &&
+                 IsWord(code, 0xb4000090) &&  // past the next three, if x16 is zero
+                 restores() && IsWord(code, 0xd4000001) && goes_to(4) &&  // the call
+                 restores() && goes_to(4);
+    } else if (site.kind == Site::kBeforeCall) {
+      is_right = IsBranch(there, false, way.trampoline) && code.Is(site.code) && asks() &&
+                 IsWord(code, 0xb4000070) &&  // past the next two
+                 restores() && goes_to(4) && restores() && goes_to(8);
+    } else {
+      const auto original = Load<uint32_t>(site.code.data());
+      is_right = IsBranch(there, original >> 31 != 0, way.trampoline) && asks() &&
+                 IsWord(code, 0xb4000070) && restores() &&
+                 goes_to(4 * llvm::SignExtend64<26>(original)) && restores() &&
+                 IsWord(code, 0xd65f03c0);
+    }
     return is_right ? std::optional(code.address - way.trampoline) : std::nullopt;
   }
 };

@@ -4,7 +4,7 @@
 
 namespace sold::x86_64 {
 
-Expected<std::vector<Site>> FindSites(Bytes code, uint64_t address);
+Expected<std::vector<Site>> FindSites(ArrayRef<Code> code, Sweep sweep);
 const CodeReader& Reader();
 
 namespace {
@@ -104,19 +104,35 @@ class Writer final : public CodeWriter {
   }
   Buffer WriteJump(const Site& site, const Redirection& way) const override {
     Buffer code;
-    AppendBranch(code, way.site, kJump, way.trampoline);
+    AppendBranch(code, way.site, site.kind == Site::kToCancellable ? site.code[0] : kJump,
+                 way.trampoline);
     code.resize(site.code.size(), kTrap);
     return code;
   }
   // It steps over the red zone, and none of its own instructions changes the flags.
   Buffer WriteTrampoline(const Site& site, const Redirection& way) const override {
-    Buffer code = site.code.take_front(site.call_offset).vec();
+    Buffer code;
+    if (site.kind == Site::kToCancellable) {
+      AppendBranch(code, way.trampoline, kCall, way.server);
+      AppendBytes(code, {0x4d, 0x85, 0xdb, 0x74, 5});  // test %r11, %r11; jz past the jump
+      AppendBranch(code, way.trampoline, kJump, way.site - site.address + site.routine);
+      code.push_back(0xc3);  // ret
+      return code;
+    }
+    AppendBytes(code, site.code.take_front(site.call_offset));
     AppendBytes(code, {0x48, 0x8d, 0x64, 0x24, 0x80});  // lea -128(%rsp), %rsp
     AppendBranch(code, way.trampoline, kCall, way.server);
     AppendBytes(code, {0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0});  // lea 128(%rsp), %rsp
-    AppendBytes(code, {0xe3, 2});                                // jrcxz past the system call
+    const uint64_t end = way.site + site.code.size();
+    if (site.kind == Site::kBeforeCall) {
+      AppendBytes(code, {0xe3, 5});  // jrcxz past the jump to the system call
+      AppendBranch(code, way.trampoline, kJump, end);
+      AppendBranch(code, way.trampoline, kJump, end + 2);
+      return code;
+    }
+    AppendBytes(code, {0xe3, 2});  // jrcxz past the system call
     AppendBytes(code, site.code.drop_front(site.call_offset));
-    AppendBranch(code, way.trampoline, kJump, way.site + site.code.size());
+    AppendBranch(code, way.trampoline, kJump, end);
     return code;
   }
 };

@@ -41,15 +41,27 @@ class Matcher final : public CodeReader {
                                         Bytes trampoline) const override {
     CodeCursor there = {jump, way.site};
     CodeCursor code = {trampoline, way.trampoline};
-    const bool is_right = IsBranch(there, 0xe9, way.trampoline) &&
-                          llvm::all_of(there.rest, [](uint8_t byte) { return byte == 0xcc; }) &&
-                          code.Is(site.code.take_front(site.call_offset)) &&
-                          code.Is({0x48, 0x8d, 0x64, 0x24, 0x80}) &&  // below the red zone
-                          IsBranch(code, 0xe8, way.server) &&
-                          code.Is({0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0}) &&
-                          code.Is({0xe3, 0x02, 0x0f, 0x05}) &&  // the call, unless %rcx is zero
-                          code.Is(site.code.drop_front(site.call_offset + 2)) &&
-                          IsBranch(code, 0xe9, way.site + site.code.size());
+    const uint64_t end = way.site + site.code.size();
+    const auto asks = [&] {
+      return IsBranch(there, 0xe9, way.trampoline) &&
+             llvm::all_of(there.rest, [](uint8_t byte) { return byte == 0xcc; }) &&
+             code.Is(site.code.take_front(site.call_offset)) &&
+             code.Is({0x48, 0x8d, 0x64, 0x24, 0x80}) &&  // below the red zone
+             IsBranch(code, 0xe8, way.server) && code.Is({0x48, 0x8d, 0xa4, 0x24, 0x80, 0, 0, 0});
+    };
+    bool is_right = false;
+    if (site.kind == Site::kAroundCall) {
+      is_right = asks() && code.Is({0xe3, 0x02, 0x0f, 0x05}) &&  // the call, unless %rcx is zero
+                 code.Is(site.code.drop_front(site.call_offset + 2)) && IsBranch(code, 0xe9, end);
+    } else if (site.kind == Site::kBeforeCall) {
+      is_right = asks() && code.Is({0xe3, 0x05}) && IsBranch(code, 0xe9, end) &&
+                 IsBranch(code, 0xe9, end + 2);
+    } else {
+      is_right =
+          IsBranch(there, site.code[0], way.trampoline) && IsBranch(code, 0xe8, way.server) &&
+          code.Is({0x4d, 0x85, 0xdb, 0x74, 0x05}) &&  // on to the routine, unless %r11 is zero
+          IsBranch(code, 0xe9, end + Load<int32_t>(&site.code[1])) && code.Is({0xc3});
+    }
     return is_right ? std::optional(code.address - way.trampoline) : std::nullopt;
   }
 };

@@ -29,11 +29,17 @@ namespace {
 constexpr size_t kJumpSize = 5;
 // All that serve.c may answer: read, open, close, stat, fstat, lseek, mmap, pread64, access,
 // openat, newfstatat and faccessat.
-constexpr uint32_t kFileCalls[] = {0, 2, 3, 4, 5, 8, 9, 17, 21, 257, 262, 269};
+constexpr uint32_t kLoadersCalls[] = {0, 2, 3, 4, 5, 8, 9, 17, 21, 257, 262, 269};
+constexpr uint32_t kFileCalls[] = {
+#define FILE_CALL(number, ...) number,
+#include "arch/x86_64/file_calls.def"
+#undef FILE_CALL
+};
 
 struct Instruction {
   uint64_t address = 0;
   Bytes bytes;
+  uint64_t destination = 0;  // of a direct branch
   bool branches = false;
   bool can_move = false;
   bool changes_number = false;  // it writes to %rax
@@ -41,6 +47,7 @@ struct Instruction {
 
   bool is_system_call() const { return bytes == Bytes({0x0f, 0x05}); }
   bool is_move_to_eax() const { return bytes.size() == 5 && bytes[0] == 0xb8; }
+  bool clears_eax() const { return bytes == Bytes({0x31, 0xc0}); }
 };
 
 // Older loaders save the bound registers of Intel's MPX, which LLVM has forgotten. They do so with
@@ -68,18 +75,22 @@ class Disassembler {
         al_(Register("AL")),
         rip_(Register("RIP")) {}
 
-  Expected<std::vector<Instruction>> Sweep(Bytes code, uint64_t address) const {
+  Expected<std::vector<Instruction>> DecodeAll(ArrayRef<Code> sections) const {
     std::vector<Instruction> all;
-    llvm::DenseSet<uint64_t> targets;
-    for (uint64_t size = 0; !code.empty(); code = code.drop_front(size), address += size) {
-      llvm::MCInst decoded;
-      if (!Decode(code, address, decoded, size) &&
-          !Decode(WithMpxAsNop(code), address, decoded, size))
-        return Fail("the instruction at ", Hex(address), " is unknown to sold's LLVM");
-      uint64_t target = 0;
-      if (analysis_->evaluateBranch(decoded, address, size, target)) targets.insert(target);
-      all.push_back(Describe(decoded, address, code.take_front(size)));
+    for (const Code& section : sections) {
+      for (uint64_t at = 0, size = 0; at < section.bytes.size(); at += size) {
+        const Bytes code = section.bytes.drop_front(at);
+        const uint64_t address = section.address + at;
+        llvm::MCInst decoded;
+        if (!Decode(code, address, decoded, size) &&
+            !Decode(WithMpxAsNop(code), address, decoded, size))
+          return Fail("the instruction at ", Hex(address), " is unknown to sold's LLVM");
+        all.push_back(Describe(decoded, address, code.take_front(size)));
+        analysis_->evaluateBranch(decoded, address, size, all.back().destination);
+      }
     }
+    llvm::DenseSet<uint64_t> targets;
+    for (const Instruction& one : all) targets.insert(one.destination % kAddressLimit);
     for (Instruction& one : all) one.is_target = targets.contains(one.address);
     return all;
   }
@@ -137,11 +148,14 @@ class Disassembler {
 };
 
 // A call is left alone only if the one way to it loads a number that is of no concern.
-bool MayConcernFiles(ArrayRef<Instruction> all, size_t call) {
+bool MayConcernFiles(ArrayRef<Instruction> all, size_t call, Sweep sweep) {
+  const ArrayRef<uint32_t> wanted = sweep == Sweep::kForFiles ? ArrayRef<uint32_t>(kFileCalls)
+                                                              : ArrayRef<uint32_t>(kLoadersCalls);
   for (size_t i = call; i > 0 && !all[i].is_target && !all[i - 1].branches; --i) {
     const Instruction& before = all[i - 1];
     if (before.is_move_to_eax())
-      return llvm::is_contained(kFileCalls, Load<uint32_t>(&before.bytes[1]));
+      return llvm::is_contained(wanted, Load<uint32_t>(&before.bytes[1]));
+    if (before.clears_eax()) return llvm::is_contained(wanted, 0U);
     if (before.changes_number) break;
   }
   return true;
@@ -166,18 +180,69 @@ std::optional<Site> SiteAround(ArrayRef<Instruction> all, size_t call, uint64_t 
               all[call].address - all[first].address};
 }
 
+std::optional<Site> SiteBefore(ArrayRef<Instruction> all, size_t call, uint64_t floor) {
+  size_t first = call;
+  const auto size = [&] { return all[call].address - all[first].address; };
+  for (; size() < kJumpSize; --first) {
+    if (first == 0 || all[first].is_target || !all[first - 1].can_move ||
+        all[first - 1].address < floor)
+      return std::nullopt;
+  }
+  return Site{all[first].address, Bytes(all[first].bytes.data(), size()), size(),
+              Site::kBeforeCall};
+}
+
+// The cancellable routine is known by its shape, in glibc and musl alike:
+//
+//   mov (%rdi), %eax     the thread's flag, which it tests
+//   mov %rsi, %rax       the number, and then the other arguments
+//   syscall
+//   ret
+std::optional<uint64_t> CancellableRoutineWith(ArrayRef<Instruction> all, size_t call) {
+  constexpr size_t kMostInstructions = 16;
+  if (call + 1 == all.size() || all[call + 1].bytes != Bytes({0xc3})) return std::nullopt;
+  bool takes_number = false;
+  for (size_t i = call; i-- > 0 && call - i < kMostInstructions;) {
+    takes_number |= all[i].bytes == Bytes({0x48, 0x89, 0xf0});
+    if (!takes_number || all[i].bytes != Bytes({0x8b, 0x07})) continue;
+    const bool has_landing_pad = i > 0 && all[i - 1].bytes == Bytes({0xf3, 0x0f, 0x1e, 0xfa});
+    return all[has_landing_pad ? i - 1 : i].address;
+  }
+  return std::nullopt;
+}
+
+Error AddBranchesTo(uint64_t routine, ArrayRef<Instruction> all, std::vector<Site>& sites) {
+  for (const Instruction& one : all) {
+    if (one.destination != routine) continue;
+    if (one.bytes.size() != kJumpSize || (one.bytes[0] != 0xe8 && one.bytes[0] != 0xe9))
+      return Fail("the branch at ", Hex(one.address),
+                  " to its cancellable routine cannot be redirected");
+    sites.push_back({one.address, one.bytes, 0, Site::kToCancellable, routine});
+  }
+  return Ok();
+}
+
 }  // namespace
 
-Expected<std::vector<Site>> FindSites(Bytes code, uint64_t address) {
-  ASSIGN_OR_RETURN(const std::vector<Instruction> all, Disassembler().Sweep(code, address));
+Expected<std::vector<Site>> FindSites(ArrayRef<Code> code, Sweep sweep) {
+  ASSIGN_OR_RETURN(const std::vector<Instruction> all, Disassembler().DecodeAll(code));
   std::vector<Site> sites;
+  uint64_t floor = 0;
   for (size_t i = 0; i < all.size(); ++i) {
-    if (!all[i].is_system_call() || !MayConcernFiles(all, i)) continue;
-    const uint64_t floor = sites.empty() ? 0 : sites.back().address + sites.back().code.size();
-    const std::optional<Site> site = SiteAround(all, i, floor);
+    if (!all[i].is_system_call() || !MayConcernFiles(all, i, sweep)) continue;
+    std::optional<Site> site;
+    if (sweep == Sweep::kForFiles) {
+      if (const std::optional<uint64_t> routine = CancellableRoutineWith(all, i)) {
+        RETURN_IF_ERROR(AddBranchesTo(*routine, all, sites));
+        continue;
+      }
+      site = SiteBefore(all, i, floor);
+    }
+    if (!site) site = SiteAround(all, i, floor);
     if (!site)
       return Fail("there is no room for a jump at the system call at ", Hex(all[i].address));
     sites.push_back(*site);
+    floor = site->address + site->code.size();
   }
   return sites;
 }

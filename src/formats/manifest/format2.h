@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "runtime/merged/tables.h"
+#include "runtime/standalone/tables.h"
 
 namespace sold::format2 {
 
@@ -33,6 +34,11 @@ static_assert(sizeof(SoldLibrary) == 96 && sizeof(SoldSymbol) == 24);
 static_assert(sizeof(SoldIdentity) == 64 && sizeof(SoldOutput) == 12 && sizeof(SoldWitness) == 16);
 static_assert(sizeof(SoldLateLibrary) == 56 && sizeof(SoldLateImport) == 16);
 static_assert(sizeof(SoldLateWrite) == 24 && sizeof(SoldWaitingCall) == 16);
+
+// So it is for a standalone program's header.
+constexpr uint64_t kPayloadHeaderSize = 144;
+static_assert(offsetof(PayloadHeader, locales) == kPayloadHeaderSize);
+static_assert(sizeof(PayloadFile) == 48 && sizeof(PayloadKey) == 8 && sizeof(PayloadPatch) == 48);
 
 // The runtime's variables. Where calls are wrapped, each library has 88 bytes and a path, and there
 // is one more path for the working folder.

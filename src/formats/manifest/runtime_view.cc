@@ -187,6 +187,7 @@ class RuntimeDecoder {
     RETURN_IF_ERROR(Read(record.labels, view_.labels));
     RETURN_IF_ERROR(Read(record.unexported, view_.unexported));
     view_.roots_debug_value = record.roots_debug_value;
+    view_.look_up = record.look_up;
     return Ok();
   }
 

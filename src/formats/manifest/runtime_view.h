@@ -58,6 +58,7 @@ struct RuntimeView {
   ArrayRef<uint32_t> labels;
   ArrayRef<Sym> unexported;
   uint64_t roots_debug_value = 0;
+  uint64_t look_up = 0;
 
   std::vector<Range> extents;        // where the code, its record and its tables lie
   llvm::BumpPtrAllocator converted;  // holds the tables that are not read in place

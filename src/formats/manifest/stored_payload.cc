@@ -1,8 +1,11 @@
 #include "formats/manifest/stored_payload.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <sys/stat.h>
 
+#include "base/path.h"
 #include "formats/elf/notes.h"
+#include "formats/manifest/format2.h"
 #include "formats/manifest/manifest.h"
 
 namespace sold {
@@ -25,6 +28,31 @@ bool IsWithinBounds(const StoredPayload& payload) {
   };
   return llvm::all_of(payload.files, fits_store) && llvm::all_of(payload.keys, has_file) &&
          llvm::all_of(payload.patches, fits_file);
+}
+
+// --extract writes what this has passed, so no node may lie under a link, or name another place.
+bool NodesMakeTree(const StoredPayload& payload) {
+  const ArrayRef<PayloadNode> nodes = payload.nodes;
+  const Range store = {0, payload.program->BytesFrom(payload.header.store).size()};
+  uint64_t children = 0;
+  std::vector<size_t> lengths;
+  for (uint32_t i = 0; i < nodes.size(); ++i) {
+    const PayloadNode& node = nodes[i];
+    const std::string name = payload.String(node.name);
+    children += node.child_count;
+    if ((S_ISREG(node.mode) && !store.Contains(node.position, node.size)) ||
+        (node.child_count != 0 && !S_ISDIR(node.mode)))
+      return false;
+    if (i == 0 ? node.parent != 0 || !S_ISDIR(node.mode) : node.parent >= i) return false;
+    lengths.push_back(i == 0 ? 0 : lengths[node.parent] + 1 + name.size());
+    if (i == 0) continue;
+    const PayloadNode& parent = nodes[node.parent];
+    if (!Range::Sized(parent.first_child, parent.child_count).Contains(i) || name.empty() ||
+        name == "." || name == ".." || Contains(name, "/") || lengths.back() > 2 * PATH_MAX ||
+        (i != parent.first_child && payload.String(nodes[i - 1].name) >= name))
+      return false;
+  }
+  return nodes.empty() || children == nodes.size() - 1;
 }
 
 // strip may have moved the segments within the file, and has then kept only the kernel's table up
@@ -50,14 +78,21 @@ bool IsStandalone(const ElfFile& file) {
 }
 
 Expected<StoredPayload> StoredPayload::Read(const ElfFile& program) {
-  RETURN_IF_ERROR(ReadManifest(program).takeError());  // its format covers these tables
+  ASSIGN_OR_RETURN(const Manifest manifest,
+                   ReadManifest(program));  // its format covers these tables
   const std::optional<Note> note = FindNote(program, kNoteOwner, kPayloadNoteType);
   if (!note) return Fail("carries no files: it was not merged with --standalone");
   StoredPayload payload;
   payload.program = &program;
   payload.note = note->extent;
   const Bytes tables = note->contents;
-  ASSIGN_OR_RETURN(payload.header, ValueIn<PayloadHeader>(tables, 0, "the list of carried files"));
+  payload.format = manifest.format;
+  ASSIGN_OR_RETURN(
+      const Bytes stored_header,
+      TableIn<uint8_t>(tables, 0,
+                       manifest.format <= 2 ? format2::kPayloadHeaderSize : sizeof(PayloadHeader),
+                       "the list of carried files"));
+  std::memcpy(&payload.header, stored_header.data(), stored_header.size());
   const PayloadHeader& header = payload.header;
   RETURN_IF_ERROR(ReadArray(tables, header.files, payload.files));
   RETURN_IF_ERROR(ReadArray(tables, header.keys, payload.keys));
@@ -65,11 +100,16 @@ Expected<StoredPayload> StoredPayload::Read(const ElfFile& program) {
   RETURN_IF_ERROR(ReadArray(tables, header.hidden_paths, payload.hidden_paths));
   RETURN_IF_ERROR(ReadArray(tables, header.hidden_names, payload.hidden_names));
   RETURN_IF_ERROR(ReadArray(tables, header.outside, payload.outside));
+  RETURN_IF_ERROR(ReadArray(tables, header.fallbacks, payload.fallbacks));
+  RETURN_IF_ERROR(ReadArray(tables, header.nodes, payload.nodes));
+  RETURN_IF_ERROR(ReadArray(tables, header.passages, payload.passages));
+  RETURN_IF_ERROR(ReadArray(tables, header.requests, payload.requests));
   RETURN_IF_ERROR(ReadArray(tables, header.strings, payload.strings));
   ASSIGN_OR_RETURN(payload.loaders_headers,
                    program.TableAt<Phdr>(header.program_headers, header.program_header_count,
                                          "the loader's program header table"));
-  if (!IsWithinBounds(payload)) return Fail("the list of carried files is corrupt");
+  if (!IsWithinBounds(payload) || !NodesMakeTree(payload))
+    return Fail("the list of carried files is corrupt");
   return payload;
 }
 
@@ -87,6 +127,18 @@ std::vector<std::string> StoredPayload::Strings(ArrayRef<uint32_t> offsets) cons
 
 Bytes StoredPayload::Contents(const PayloadFile& file) const {
   return program->BytesFrom(header.store).slice(file.position, file.size);
+}
+
+Bytes StoredPayload::Contents(const PayloadNode& node) const {
+  return S_ISREG(node.mode) ? program->BytesFrom(header.store).slice(node.position, node.size)
+                            : Bytes();
+}
+
+std::vector<std::string> StoredPayload::PathsOfNodes() const {
+  std::vector<std::string> paths;
+  for (const PayloadNode& node : nodes)
+    paths.push_back(paths.empty() ? "/" : JoinPath(paths[node.parent], String(node.name)));
+  return paths;
 }
 
 std::string StoredPayload::BuildIdOf(const PayloadFile& file) const {

@@ -11,6 +11,7 @@ constexpr uint32_t kPayloadNoteType = 0x4f475243;  // "CRGO"
 // Every offset and number in these tables has been checked to be within bounds.
 struct StoredPayload {
   const ElfFile* program = nullptr;
+  uint64_t format = 0;
   PayloadHeader header{};
   Range note;
   ArrayRef<PayloadFile> files;
@@ -19,6 +20,10 @@ struct StoredPayload {
   ArrayRef<uint32_t> hidden_paths;
   ArrayRef<uint32_t> hidden_names;
   ArrayRef<uint32_t> outside;
+  ArrayRef<uint32_t> fallbacks;
+  ArrayRef<PayloadNode> nodes;  // they make a tree, whose names are plain and sorted
+  ArrayRef<uint32_t> passages;
+  ArrayRef<PayloadRequest> requests;
   Bytes strings;
   ArrayRef<Phdr> loaders_headers;
 
@@ -28,6 +33,11 @@ struct StoredPayload {
   std::string String(uint64_t offset) const;
   std::vector<std::string> Strings(ArrayRef<uint32_t> offsets) const;
   Bytes Contents(const PayloadFile& file) const;
+  Bytes Contents(const PayloadNode& node) const;  // empty unless it is a file
+  std::vector<std::string> PathsOfNodes() const;
+  bool IsFallback(const PayloadFile& file) const {
+    return llvm::is_contained(fallbacks, &file - files.data());
+  }
   std::string BuildIdOf(const PayloadFile& file) const;
   Buffer WithoutPatches(const PayloadFile& file) const;
 };

@@ -1,10 +1,10 @@
 // What makes a merged program standalone; runtime/standalone/launcher.h says how it runs. Three
 // segments follow the program's own:
 //
-//   the file      the program | data, gconv modules | libraries | headers, trampolines, launcher,
-//   note store, r--                [---------------------------------] movable, r-x
-//   [------------------------------------------------] reserved, rw-   zeros: the launcher's state,
-//   and room for the loader and for libc
+//   the file      the program | data, nodes | libraries | headers, trampolines, launcher, note
+//   store, r--                [-------------------------]
+//   movable, r-x                            [------------------------------------------------]
+//   reserved, rw-             zeros: the launcher's state, and room for the loader and for libc
 //
 // The libraries are in two segments at once. Their pages leave the movable one when they are first
 // loaded, and the store still has them for any later load.
@@ -12,6 +12,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "arch/code_writer.h"
+#include "base/path.h"
 #include "formats/elf/notes.h"
 #include "formats/manifest/manifest.h"
 #include "formats/manifest/stored_payload.h"
@@ -32,10 +33,12 @@ struct PayloadLayout {
   explicit PayloadLayout(const Plan& plan);
 
   std::vector<uint64_t> files;        // in the store
+  std::vector<uint64_t> nodes;        // the same
   Range libraries;                    // which come last there
   std::vector<uint64_t> trampolines;  // by patch; they follow the headers
   Range launcher;
-  std::vector<Range> reserved;  // for the first files; they follow the state
+  std::map<uint32_t, Range> reserved;  // by file; they follow the state
+  uint64_t reserved_end = 0;
 };
 
 PayloadLayout::PayloadLayout(const Plan& plan) : files(plan.payload->files.size()) {
@@ -53,10 +56,13 @@ PayloadLayout::PayloadLayout(const Plan& plan) : files(plan.payload->files.size(
       if ((payload.files[i].kind == kPayloadLibrary) == are_libraries)
         files[i] = take(payload.files[i].bytes().size(), alignment).begin;
     }
-    return AlignUp(end, page);
   };
-  libraries.begin = place_files(/*are_libraries=*/false, kWord);
-  libraries.end = place_files(/*are_libraries=*/true, page);
+  place_files(/*are_libraries=*/false, kWord);
+  for (const CarriedNode& node : payload.nodes)
+    nodes.push_back(node.bytes().empty() ? 0 : take(node.bytes().size(), kWord).begin);
+  libraries.begin = AlignUp(end, page);
+  place_files(/*are_libraries=*/true, page);
+  libraries.end = AlignUp(end, page);
 
   end = sizeof(Ehdr) + plan.model.most_program_headers * sizeof(Phdr);
   for (const Patch& patch : payload.patches) {
@@ -66,8 +72,11 @@ PayloadLayout::PayloadLayout(const Plan& plan) : files(plan.payload->files.size(
   launcher = take(LauncherImage(arch.name).size(), kCodeAlignment);
 
   end = sizeof(PayloadState) + files.size() * sizeof(PayloadFileState);
-  for (uint32_t i = 0; NeedsReservedRange(payload, i); ++i)
-    reserved.push_back(take(AlignUp(payload.files[i].elf->extent().end, page), page));
+  for (uint32_t i = 0; i < files.size(); ++i) {
+    if (NeedsReservedRange(payload, i))
+      reserved[i] = take(AlignUp(payload.files[i].elf->extent().end, page), page);
+  }
+  reserved_end = end;
 }
 
 // All of the tables that does not depend on addresses.
@@ -77,6 +86,7 @@ class PayloadTables {
     for (const CarriedFile& file : payload.files) {
       for (const std::string& key : file.keys)
         keys_.push_back({AddString(key), static_cast<uint32_t>(files.size())});
+      if (file.is_fallback) fallbacks_.push_back(files.size());
       PayloadFile& entry = files.emplace_back();
       entry.name = AddString(file.name);
       entry.kind = file.kind;
@@ -95,6 +105,11 @@ class PayloadTables {
     for (const std::string& name : payload.hidden_names) hidden_names_.push_back(AddString(name));
     for (const std::string& name : payload.outside) outside_.push_back(AddString(name));
     header.gconv = AddString(payload.gconv);
+    header.locales = AddString(payload.locales);
+    header.last_folder = AddString(payload.last_folder);
+    for (const DataRequest& request : payload.requests)
+      requests_.push_back({AddString(request.path), request.is_fallback, !request.source.empty()});
+    AddNodes(payload.nodes);
   }
 
   Buffer AsNote() {
@@ -107,7 +122,11 @@ class PayloadTables {
     };
     header.files = add(files);
     header.patches = add(patches);
+    header.nodes = add(nodes);
     header.keys = add(keys_);
+    header.fallbacks = add(fallbacks_);
+    header.passages = add(passages_);
+    header.requests = add(requests_);
     header.hidden_paths = add(hidden_paths_);
     header.hidden_names = add(hidden_names_);
     header.outside = add(outside_);
@@ -121,8 +140,36 @@ class PayloadTables {
   PayloadHeader header{};
   std::vector<PayloadFile> files;
   std::vector<PayloadPatch> patches;
+  std::vector<PayloadNode> nodes;
 
  private:
+  // Another program's descriptors may be inherited, so the tag has to differ from that one's. It is
+  // a time within 30 bits, which any file system can hold.
+  void AddNodes(ArrayRef<CarriedNode> all) {
+    llvm::StringMap<uint32_t> folders;
+    for (const CarriedNode& node : all) {
+      const uint32_t number = nodes.size();
+      PayloadNode& entry = nodes.emplace_back();
+      entry.parent = folders.lookup(FolderOf(node.path));
+      entry.name = AddString(FileName(node.path));
+      entry.mode = node.mode;
+      entry.flags =
+          (node.is_passage ? kNodeIsPassage : 0) | (node.is_fallback ? kNodeIsFallback : 0);
+      if (all[entry.parent].is_passage) entry.path = AddString(node.path);
+      if (!node.target.empty()) entry.target = AddString(node.target);
+      entry.member = node.member;
+      entry.seconds = node.modified.tv_sec;
+      entry.nanoseconds = node.modified.tv_nsec;
+      entry.size = node.target.size() + node.bytes().size();
+      if (number != 0 && nodes[entry.parent].child_count++ == 0)
+        nodes[entry.parent].first_child = number;
+      if (node.is_folder()) folders[node.path] = number;
+      if (node.is_folder() && node.is_passage) passages_.push_back(number);
+    }
+    if (!all.empty())
+      header.tag = 1 + ((llvm::xxHash64(BytesOf(nodes)) ^ llvm::xxHash64(strings_)) >> 34);
+  }
+
   uint32_t AddString(const std::string& text) {
     const uint32_t offset = strings_.size();
     strings_.append(text).push_back('\0');
@@ -133,6 +180,9 @@ class PayloadTables {
   std::vector<uint32_t> hidden_paths_;
   std::vector<uint32_t> hidden_names_;
   std::vector<uint32_t> outside_;
+  std::vector<uint32_t> fallbacks_;
+  std::vector<uint32_t> passages_;
+  std::vector<PayloadRequest> requests_;
   std::string strings_;
 };
 
@@ -150,6 +200,8 @@ class PayloadWriter {
       if (payload_.files[i].kind != kPayloadLibrary)
         llvm::copy(payload_.files[i].bytes(), out.data() + layout_.files[i]);
     }
+    for (size_t i = 0; i < payload_.nodes.size(); ++i)
+      llvm::copy(payload_.nodes[i].bytes(), out.data() + layout_.nodes[i]);
   }
 
   void WriteLibraries(MutableBytes out) const {
@@ -189,9 +241,10 @@ class PayloadWriter {
   void WriteNote(MutableBytes out) const {
     PayloadTables tables(payload_);
     for (size_t i = 0; i < payload_.files.size(); ++i) tables.files[i].position = layout_.files[i];
-    for (size_t i = 0; i < layout_.reserved.size(); ++i) {
-      tables.files[i].reserved = At(kReservedSection, layout_.reserved[i].begin);
-      tables.files[i].reserved_size = layout_.reserved[i].size();
+    for (size_t i = 0; i < payload_.nodes.size(); ++i) tables.nodes[i].position = layout_.nodes[i];
+    for (const auto& [file, range] : layout_.reserved) {
+      tables.files[file].reserved = At(kReservedSection, range.begin);
+      tables.files[file].reserved_size = range.size();
     }
     for (size_t i = 0; i < payload_.patches.size(); ++i)
       tables.patches[i].trampoline = payload_.patches[i].site ? WayOf(i).trampoline : 0;
@@ -216,10 +269,9 @@ class PayloadWriter {
 
   Redirection WayOf(size_t patch_number) const {
     const Patch& patch = payload_.patches[patch_number];
-    return {At(kReservedSection, layout_.reserved[patch.file].begin + patch.site->address),
+    return {At(kReservedSection, layout_.reserved.at(patch.file).begin + patch.site->address),
             At(kLauncherSection, layout_.trampolines[patch_number]),
-            AddressInLauncher(
-                image_, patch.file == kLoaderFile ? kLauncherServeLoader : kLauncherServeLibc)};
+            AddressInLauncher(image_, patch.server)};
   }
 
   const Image& image_;
@@ -274,8 +326,7 @@ Error AddPayload(const Plan& plan, Workers& /*workers*/, Chunks& chunks) {
   add({section::kPayloadNote, SHT_NOTE},
       {Region::kMovable, PayloadTables(*plan.payload).AsNote().size()}, &PayloadWriter::WriteNote);
 
-  add({kReservedSection, SHT_NOBITS}, {Region::kReserved, layout.reserved.back().end, page},
-      nullptr);
+  add({kReservedSection, SHT_NOBITS}, {Region::kReserved, layout.reserved_end, page}, nullptr);
   return Ok();
 }
 

@@ -33,6 +33,8 @@ class RuntimeRecord final : public Chunk {
       record.entry = plan.layout.Move(root.id, InputAddress(root.file->header().e_entry)).value();
     }
     if (plan.model.is_program()) record.roots_debug_value = RootsDebugValue(plan).value();
+    if (plan.payload != nullptr && !plan.payload->nodes.empty())
+      record.look_up = AddressInLauncher(image, kLauncherLookUp);
     for (const Chunk* chunk : image.chunks()) chunk->AddToRuntimeRecord(image, record);
     Store(out.data(), record);
   }

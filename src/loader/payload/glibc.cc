@@ -1,6 +1,7 @@
 #include "loader/payload/glibc.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include <map>
@@ -82,6 +83,21 @@ std::optional<unsigned> ReleaseOf(const ElfFile& file) {
   unsigned release = 0;
   if (text.substr(at + kBefore.size()).consumeInteger(10, release)) return std::nullopt;
   return release;
+}
+
+std::vector<std::string> DefaultFoldersOf(const ElfFile& loader) {
+  std::vector<std::string> folders;
+  const std::string_view text = TextOf(loader.bytes());
+  // The folders are its only strings that are paths with "/lib" in them, and that end in a slash.
+  constexpr std::string_view kEnd = {"/\0", 2};
+  for (size_t end = text.find(kEnd); end != std::string_view::npos;
+       end = text.find(kEnd, end + 1)) {
+    size_t begin = end;
+    while (begin > 0 && llvm::isPrint(text[begin - 1])) --begin;
+    const std::string_view folder = text.substr(begin, end - begin);
+    if (StartsWith(folder, "/") && Contains(folder, "/lib")) AppendOnce(folders, folder);
+  }
+  return folders;
 }
 
 Expected<Glibc> Glibc::Describe(const ElfFile& libc, const std::string& path) {

@@ -17,6 +17,9 @@ constexpr unsigned kNewestTestedGlibc = 44;
 // From the text that --version prints. The loader has that only from 2.33 on.
 std::optional<unsigned> ReleaseOf(const ElfFile& file);
 
+// Those that the loader searches last, in its order.
+std::vector<std::string> DefaultFoldersOf(const ElfFile& loader);
+
 // A folder whose name is built into libc.
 struct GlibcFolder {
   std::string as_asked;   // by libc, at run time

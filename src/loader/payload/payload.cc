@@ -25,14 +25,12 @@ std::vector<std::string> NamesWith(KnownLibrary::Trait trait) {
 
 class Gatherer {
  public:
-  Gatherer(const Closure& closure, StaysOutside stays_outside, Warnings& warnings)
-      : closure_(closure),
-        search_(*closure.search),
-        stays_outside_(stays_outside),
-        warnings_(warnings) {}
+  Gatherer(const Closure& closure, const PayloadRules& rules, Warnings& warnings)
+      : closure_(closure), search_(*closure.search), rules_(rules), warnings_(warnings) {}
 
-  Expected<Payload> Gather(const std::string& gconv) {
-    payload_.gconv = gconv;
+  Expected<Payload> Gather() {
+    payload_.gconv = rules_.gconv;
+    payload_.requests = rules_.data;
     RETURN_IF_ERROR(closure_.libc == Libc::kMusl ? AddMusl() : AddLoaderAndLibc());
     RETURN_IF_ERROR(AddKeptLibraries());
     if (!payload_.glibc) return std::move(payload_);
@@ -42,7 +40,12 @@ class Gatherer {
     RETURN_IF_ERROR(AddLocale());
     RETURN_IF_ERROR(CheckFit(closure_, payload_));
     AddUnwinder();
-    payload_.hidden_paths = {glibc_.gconv.as_asked + "/", glibc_.locales.as_asked + "/",
+    AddFallbacks();
+    // glibc rejects a category of the host's locales that does not fit it, so only C.utf8 is
+    // hidden.
+    payload_.locales = glibc_.locales.as_asked + "/";
+    payload_.hidden_paths = {glibc_.gconv.as_asked + "/",
+                             payload_.locales + (rules_.format <= 2 ? "" : "C."),
                              "/etc/ld.so.preload"};
     payload_.hidden_names = NamesWith(KnownLibrary::kAlwaysCarried);
     llvm::append_range(payload_.hidden_names, NamesWith(KnownLibrary::kFitsOnlyItsLibc));
@@ -130,7 +133,7 @@ class Gatherer {
         const Library& library = closure_[id];
         if (library.is_member() || seen[id]) continue;
         seen[id] = true;
-        if (!IsPartOfLibc(library.name) && stays_outside_(library)) {
+        if (!IsPartOfLibc(library.name) && rules_.stays_outside(library)) {
           payload_.outside.push_back(library.name);
           hosts.push_back(&library);
           continue;
@@ -171,6 +174,49 @@ class Gatherer {
     for (const std::string& request : library.requests) AppendOnce(file.keys, FileName(request));
     payload_.files.push_back(std::move(file));
     return Ok();
+  }
+
+  // All that `library` loads and that is not carried yet. Nothing if some of that cannot be.
+  std::optional<std::vector<const Library*>> FallbacksFor(const Library& library) const {
+    std::vector<const Library*> all = {&library};
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (!all[i]->file || (rules_.stays_outside(*all[i]) && !rules_.may_be_fallback(*all[i])))
+        return std::nullopt;
+      for (const LibraryId id : closure_.LoadedBy(*all[i])) {
+        const Library& need = closure_[id];
+        if (!need.is_member() && !IsPartOfLibc(need.name) && !Has(need.name) &&
+            !llvm::is_contained(all, &need))
+          all.push_back(&need);
+      }
+    }
+    return all;
+  }
+
+  // One that does not fit the carried C library is left to the host, as a driver is.
+  void AddFallbacks() {
+    const std::vector<std::string> folders = DefaultFoldersOf(*payload_.files[kLoaderFile].elf);
+    for (const std::string& name : folders.empty() ? folders : payload_.outside) {
+      const auto libraries =
+          Has(name) ? std::nullopt
+                    : FallbacksFor(*llvm::find_if(closure_.libraries, [&](const Library& one) {
+                        return one.name == name;
+                      }));
+      if (!libraries) continue;
+      const size_t count = payload_.files.size();
+      for (const Library* library : *libraries) {
+        llvm::cantFail(AddKept(*library));
+        payload_.files.back().is_fallback = true;
+        payload_.files.back().reason = "in case the host has none";
+      }
+      if (llvm::errorToBool(CheckFit(closure_, payload_))) {
+        payload_.files.resize(count);
+      } else {
+        payload_.last_folder = folders.back() + "/";
+      }
+    }
+    llvm::erase_if(payload_.outside, [&](const std::string& name) {
+      return !payload_.last_folder.empty() && Has(name);
+    });
   }
 
   Error AddBesideLibc(std::string_view name) {
@@ -278,7 +324,7 @@ class Gatherer {
 
   const Closure& closure_;
   const LibrarySearch& search_;
-  StaysOutside stays_outside_;
+  const PayloadRules& rules_;
   Warnings& warnings_;
   Glibc glibc_;
   Payload payload_;
@@ -286,13 +332,14 @@ class Gatherer {
 
 }  // namespace
 
-Expected<Payload> GatherPayload(const Closure& closure, StaysOutside stays_outside,
-                                const std::string& gconv, Warnings& warnings) {
+Expected<Payload> GatherPayload(const Closure& closure, const PayloadRules& rules,
+                                Warnings& warnings, Notes& notes) {
   if (!closure.is_program()) {
     return Fail(closure.root().path, ": is a library, and --standalone is for programs",
                 Detail("cause", "a library has to use its host's C library"));
   }
-  ASSIGN_OR_RETURN(Payload payload, Gatherer(closure, stays_outside, warnings).Gather(gconv));
+  ASSIGN_OR_RETURN(Payload payload, Gatherer(closure, rules, warnings).Gather());
+  RETURN_IF_ERROR(AddNodes(closure, payload, warnings, notes));
   ASSIGN_OR_RETURN(payload.patches, FindPatches(payload));
   return payload;
 }

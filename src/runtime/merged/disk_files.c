@@ -16,7 +16,26 @@ struct ElfHeader {
   uint16_t size, program_header_size, program_header_count;
 };
 
+// A further merge leaves the launcher behind.
+static int32_t LookUp(const char* path, struct FileStatus* status) {
+  if (sold_tables.look_up == 0 || !IsLoadedAsFile()) return kSoldPathIsHosts;
+  return ((SoldLookUp)At(sold_tables.look_up))(path, status);
+}
+
+bool IsCarriedPath(const char* path, uint32_t* member) {
+  struct FileStatus status;
+  int32_t place = LookUp(path, &status);
+  const bool is_carried = place != kSoldPathIsHosts;
+  *member = kSoldNoLibrary;
+  for (uint32_t i = 1; place > 0 && i < LibraryCount(); ++i) {
+    if (IsMember(i) && --place == 0) *member = i;
+  }
+  return is_carried;
+}
+
 bool Stat(const char* path, struct FileStatus* status) {
+  const int32_t answer = LookUp(path, status);
+  if (answer != kSoldPathIsHosts) return answer != kSoldPathIsHidden;
   return SystemCall(kSysFstatat, kWorkingFolder, (uint64_t)path, (uint64_t)status, 0, 0) == 0;
 }
 
@@ -57,6 +76,8 @@ static void Identify(struct DiskFile* file) {
 struct DiskFile OpenDiskFile(const char* path) {
   struct DiskFile file = {.kind = kNoLibraryThere};
   struct FileStatus status;
+  uint32_t member = kSoldNoLibrary;
+  if (IsCarriedPath(path, &member) && member != kSoldNoLibrary) file.kind = kStandIn;
   if (!Stat(path, &status) || status.size == 0) return file;
   const long descriptor = SystemCall(kSysOpenat, kWorkingFolder, (uint64_t)path, kOpenFlags, 0, 0);
   if (descriptor < 0) return file;

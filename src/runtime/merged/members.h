@@ -29,6 +29,9 @@ struct FileStatus {
 };
 bool Stat(const char* path, struct FileStatus* status);
 bool Exists(const char* path);
+// Whether --add-file has the say on a path. If so, `member` is the one that is there, or
+// kSoldNoLibrary.
+bool IsCarriedPath(const char* path, uint32_t* member);
 bool AreOneFile(const char* a, const char* b);
 
 enum DiskFileKind { kNoLibraryThere, kStandIn, kLibrary };

@@ -289,6 +289,12 @@ struct SoldWaitingCall {
 
 enum { kSoldIsProgram = 1, kSoldIsMusl = 2 };
 
+// Asks a standalone program's launcher about a path. If that is carried, it fills in the kernel's
+// struct stat, and returns the place among the members of the plugin that is there, or else 0.
+typedef int32_t (*SoldLookUp)(const char* path,
+                              void* status);  // NOLINT(modernize-use-using): this is C too
+enum { kSoldPathIsHosts = -1, kSoldPathIsHidden = -2 };
+
 struct SoldTables {
   uint64_t self;  // this record's address, from which the load bias follows
   uint64_t flags;
@@ -338,6 +344,9 @@ struct SoldTables {
   // The value of DT_DEBUG in the root's old dynamic section, which is where the root's _DYNAMIC
   // leads. It is 0 unless the root is a program that has such an entry.
   uint64_t roots_debug_value;
+
+  uint64_t
+      look_up;  // a SoldLookUp; 0 unless the program carries files for --add-file or --add-fallback
 };
 
 static inline uint64_t SoldHashName(const char* name, uint64_t size) {

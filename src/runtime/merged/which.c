@@ -174,6 +174,8 @@ static uint32_t ListCandidates(const char* path, struct DiskFile* file, uint32_t
 // Scoring takes system calls, and a thousand plugins may have one name or the same bytes. So those
 // that share the most with the path are scored first, and the others only if none of them will do.
 uint32_t MemberAtPath(const char* path) {
+  uint32_t carried = kSoldNoLibrary;
+  if (IsCarriedPath(path, &carried)) return carried;
   struct DiskFile file = OpenDiskFile(path);
   if (file.kind == kLibrary && AreOneFile(path, HomeOf(0))) file.kind = kStandIn;  // a link to us
   uint32_t* parts = Borrow();

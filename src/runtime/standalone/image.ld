@@ -5,6 +5,9 @@ SECTIONS {
     LONG(launcher_entry)
     LONG(launcher_serve_loader)
     LONG(launcher_serve_libc)
+    LONG(launcher_serve_files)
+    LONG(launcher_serve_cancellable)
+    LONG(launcher_look_up)
     *(.text .text.*)
     *(.rodata .rodata.*)
     . = ALIGN(8);

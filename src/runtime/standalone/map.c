@@ -10,7 +10,6 @@
 #include "runtime/standalone/launcher.h"
 
 enum { kRemapToFixedAddress = 3 };  // MREMAP_MAYMOVE and MREMAP_FIXED
-enum { kMemfdCloseOnExec = 1 };
 enum { kPtLoad = 1 };
 enum { kPfX = 1, kPfW = 2, kPfR = 4 };
 
@@ -37,11 +36,24 @@ struct Mapping {
   uint64_t protection;
 };
 
-typedef uint64_t UnalignedWord __attribute__((aligned(1)));
+// The compiler calls these two to copy and clear records.
+void* memcpy(void* to, const void* from, size_t size) {
+  Copy(to, from, size);
+  return to;
+}
 
-void Copy(void* to, const void* from, uint64_t size) {
-  for (uint64_t i = 0; i < size / 8; ++i) ((UnalignedWord*)to)[i] = ((const UnalignedWord*)from)[i];
-  for (uint64_t i = size - size % 8; i < size; ++i) ((char*)to)[i] = ((const char*)from)[i];
+void* memset(void* to, int byte, size_t size) {
+  for (size_t i = 0; i < size; ++i) ((char*)to)[i] = (char)byte;
+  return to;
+}
+
+long CreateMemoryFile(const char* name, uint64_t size, bool closes_on_exec) {
+  enum { kFileSizeLimit = 1, kMemfdCloseOnExec = 1, kMemfdAllowSealing = 2 };
+  uint64_t limits[2] = {UINT64_MAX, UINT64_MAX};
+  if (size != 0) SystemCall(kSysPrlimit, 0, kFileSizeLimit, 0, (uint64_t)limits, 0);
+  if (size > limits[0]) return kTooLarge;
+  return SystemCall(kSysMemfdCreate, (uint64_t)name,
+                    kMemfdAllowSealing | (closes_on_exec ? kMemfdCloseOnExec : 0), 0, 0, 0);
 }
 
 bool WriteAll(long descriptor, const char* bytes, uint64_t size) {
@@ -131,8 +143,7 @@ static const struct PayloadPatch* NextPatchToUndo(const struct Mapping* mapping,
 }
 
 static bool MapThroughMemfd(const struct Mapping* mapping) {
-  const long memfd = SystemCall(kSysMemfdCreate, (uint64_t)String(File(mapping->file)->name),
-                                kMemfdCloseOnExec, 0, 0, 0);
+  const long memfd = CreateMemoryFile(String(File(mapping->file)->name), mapping->size, true);
   if (Failed(memfd)) return false;
   bool ok = WriteAll(memfd, Contents(mapping->file) + mapping->offset, StoredSize(mapping));
   for (const struct PayloadPatch* patch = NULL;
@@ -182,7 +193,6 @@ static long Reserve(uint32_t file, uint64_t hint, uint64_t size) {
 
 long MapFile(uint32_t file, uint64_t address, uint64_t size, uint64_t protection, uint64_t flags,
              uint64_t offset) {
-  enum { kNoMemory = -12 };
   const long place = (flags & kMapFixed) != 0 ? (long)address : Reserve(file, address, size);
   if (Failed(place)) return place;
   const struct Mapping mapping = {file, offset, Least(PageEnd(size), SizeOfSegmentAt(file, offset)),

@@ -1,52 +1,14 @@
 // SPDX-License-Identifier: 0BSD
-// Answers the system calls by which glibc looks for its own files. Each function here returns
-// whether it has answered; if not, the trampoline makes the real call.
+// Answers the system calls by which the loader looks for libraries, and reads them.
 #include "runtime/standalone/launcher.h"
 
-enum { kNoEntry = -2, kNoSpace = -28 };  // -ENOENT, -ENOSPC
-enum { kWorkingFolder = -100 };          // AT_FDCWD
-enum { kRegularFile = 0100555, kFolder = 040555 };
 enum { kNoFile = -1 };
-
-// The kernel gives out no descriptor this large, and has no device of this number.
-enum { kFirstDescriptor = 0x7fff0000, kDevice = 0x7fff0000 };
-
-// What follows `prefix`; null if the text does not begin so.
-static const char* After(const char* text, const char* prefix) {
-  while (*prefix != '\0' && *text == *prefix) ++text, ++prefix;
-  return *prefix == '\0' ? text : NULL;
-}
-
-static bool Equal(const char* a, const char* b) {
-  const char* rest = After(a, b);
-  return rest != NULL && *rest == '\0';
-}
-
-static bool Contains(const char* text, const char* part) {
-  while (*text != '\0' && After(text, part) == NULL) ++text;
-  return *text != '\0';
-}
-
-static const char* FileName(const char* path) {
-  const char* name = path;
-  for (; *path != '\0'; ++path) name = *path == '/' ? path + 1 : name;
-  return name;
-}
-
-static bool BeginsWithAny(const char* text, struct PayloadArray prefixes) {
-  const uint32_t* prefix = Items(prefixes);
-  for (uint32_t i = 0; i < prefixes.count; ++i) {
-    if (After(text, String(prefix[i])) != NULL) return true;
-  }
-  return false;
-}
-
-static bool IsHiddenPath(const char* path) { return BeginsWithAny(path, Header()->hidden_paths); }
+enum { kFirstDescriptor = 0x7fff0000 };  // the kernel gives out none this large
 
 // ld.so.cache lists a build for a newer processor under its full name, such as libz.so.1.3.
 static bool IsOtherBuildOf(const char* path, const char* name, const char* soname) {
   const char* rest = After(name, soname);
-  return rest != NULL && *rest == '.' && Contains(path, "/glibc-hwcaps/");
+  return rest != NULL && *rest == '.' && AfterFirst(path, "/glibc-hwcaps/") != NULL;
 }
 
 static int FindLibrary(const char* path) {
@@ -65,30 +27,56 @@ static int FileBehind(uint64_t descriptor) {
   return file < Header()->files.count ? (int)file : kNoFile;
 }
 
-static bool Answer(struct Call* call, long result) {
-  SetResult(call, result);
-  return true;
+static bool AnswerWithStatus(struct Call* call, uint64_t place, uint32_t type, int file) {
+  *(struct Status*)place = (struct Status){.device = kDeviceOfLibraries,
+                                           .inode = file + 1,
+                                           .mode = type | 0555,
+                                           .size = file != kNoFile ? File(file)->size : 0};
+  return Answer(call, 0);
 }
 
-static bool AnswerWithStatus(struct Call* call, uint64_t place, uint32_t mode, int file) {
-  enum { kDeviceWord = 0, kInodeWord = 1, kSizeWord = 6 };
-  uint64_t* words = (uint64_t*)place;
-  for (int i = 0; i < kStatusSize / 8; ++i) words[i] = 0;
-  words[kDeviceWord] = kDevice;
-  words[kInodeWord] = file + 1;
-  words[kSizeWord] = file != kNoFile ? File(file)->size : 0;
-  *(uint32_t*)(place + kStatusModeOffset) = mode;
-  return Answer(call, 0);
+static bool IsFallback(int file) {
+  const uint32_t* fallbacks = Items(Header()->fallbacks);
+  for (uint32_t i = 0; i < Header()->fallbacks.count; ++i) {
+    if (fallbacks[i] == (uint32_t)file) return true;
+  }
+  return false;
+}
+
+// Some systems keep their 32-bit libraries in /usr/lib.
+static bool HostHasLibrary(const char* path) {
+  struct {
+    char identification[16];
+    uint16_t type, machine;
+  } header = {0};
+  const long descriptor =
+      SystemCall(kSysOpenat, kWorkingFolder, (uint64_t)path, kCloseOnExec, 0, 0);
+  if (Failed(descriptor)) return false;
+  SystemCall(kSysRead, descriptor, (uint64_t)&header, sizeof header, 0, 0);
+  SystemCall(kSysClose, descriptor, 0, 0, 0, 0);
+  return After(header.identification, "\177ELF\2") != NULL && header.machine == kMachine;
+}
+
+// The loader tries one place after another, and a fallback answers only at the very last. The
+// libraries of a musl system are of no use to glibc, so there it answers at once.
+static bool IsHostsTurn(const char* path) {
+  struct Status status;
+  if (StatOnHost("/etc/ld.so.cache", &status, 0) != 0 && StatOnHost(MUSL_LOADER, &status, 0) == 0 &&
+      StatOnHost(GLIBC_LOADER, &status, 0) != 0)
+    return false;
+  return After(path, String(Header()->last_folder)) != FileName(path) || HostHasLibrary(path);
 }
 
 static bool OpenLibrary(struct Call* call, const char* path) {
   const int file = FindLibrary(path);
-  if (file != kNoFile) {
+  if (file != kNoFile && !(IsFallback(file) && IsHostsTurn(path))) {
     StateOf(file)->read_position = 0;
     return Answer(call, kFirstDescriptor + file);
   }
-  const bool is_hidden =
-      IsHiddenPath(path) || BeginsWithAny(FileName(path), Header()->hidden_names);
+  struct Status status;
+  const bool is_hidden = IsHiddenPath(path) ||
+                         BeginsWithAny(FileName(path), Header()->hidden_names) ||
+                         launcher_look_up(path, &status) == kSoldPathIsHidden;
   return is_hidden && Answer(call, kNoEntry);
 }
 
@@ -160,37 +148,4 @@ bool ServeLoader(struct Call* call) {
   return file != kNoFile && ServeDescriptor(call, file);
 }
 
-// libc goes on to use the descriptor in calls that are not redirected, so it has to be a real one.
-static long OpenData(const char* path, uint64_t flags) {
-  enum { kCloseOnExec = 02000000 };
-  const struct PayloadKey* keys = Items(Header()->keys);
-  long memfd = kNoEntry;
-  for (uint32_t i = 0; i < Header()->keys.count; ++i) {
-    if (!Equal(path, String(keys[i].key))) continue;
-    const struct PayloadFile* file = File(keys[i].file);
-    const bool is_first = memfd == kNoEntry;
-    if (is_first) {
-      memfd = SystemCall(kSysMemfdCreate, (uint64_t)String(file->name), (flags & kCloseOnExec) != 0,
-                         0, 0, 0);
-    }
-    if (Failed(memfd)) return memfd;
-    if (!WriteAll(memfd, "\n", is_first ? 0 : 1) ||
-        !WriteAll(memfd, Contents(keys[i].file), file->size)) {
-      SystemCall(kSysClose, memfd, 0, 0, 0, 0);
-      return kNoSpace;
-    }
-  }
-  if (!Failed(memfd)) SystemCall(kSysLseek, memfd, 0, 0, 0, 0);
-  return memfd;
-}
-
-// Only the open that libc uses for itself comes here, and not the one that programs call.
-bool ServeLibc(struct Call* call) {
-  if (call->number != kSysOpen && call->number != kSysOpenat) return false;
-  const uint64_t* argument = call->arguments + (call->number == kSysOpenat ? 1 : 0);
-  const char* path = (const char*)argument[0];
-  return path != NULL && IsHiddenPath(path) && Answer(call, OpenData(path, argument[1]));
-}
-
 ASSEMBLY_FUNCTION(launcher_serve_loader, LAUNCHER_SERVE_CODE(ServeLoader));
-ASSEMBLY_FUNCTION(launcher_serve_libc, LAUNCHER_SERVE_CODE(ServeLibc));

@@ -27,19 +27,24 @@ static void DescribeProgram(struct AuxiliaryEntry* vector) {
   }
 }
 
+static void Die(const char* message) {
+  WriteAll(2, message, Length(message));
+  SystemCall(kSysExitGroup, 127, 0, 0, 0, 0);
+}
+
 // Returns where to go on.
 uint64_t Start(uint64_t* stack) {
   // Run as "ld.so program", it has been loaded already, with the host's C library. Every loader
   // leaves its mark in DT_DEBUG.
-  if (*(const uint64_t*)Loaded(Header()->debug_word) != 0) return Loaded(Header()->program_entry);
+  if (*(const uint64_t*)Loaded(Header()->debug_word) != 0) {
+    if (Header()->nodes.count != 0)
+      Die("sold launcher: run this program itself; under another loader it lacks its files\n");
+    return Loaded(Header()->program_entry);
+  }
 
   DescribeProgram(AuxiliaryVector(stack));
   const uint64_t entry = LoadIntoReservedRange(kLoader);
-  if (entry == 0) {
-    static const char kMessage[] = "sold launcher: cannot map the carried loader\n";
-    WriteAll(2, kMessage, sizeof kMessage - 1);
-    SystemCall(kSysExitGroup, 127, 0, 0, 0, 0);
-  }
+  if (entry == 0) Die("sold launcher: cannot map the carried loader\n");
   return entry;
 }
 

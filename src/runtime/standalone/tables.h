@@ -8,7 +8,15 @@
 #include <stdint.h>  // NOLINT(modernize-deprecated-headers): this is C too
 
 // The launcher's image begins with the 32-bit offset of each of these.
-enum LauncherLandmark { kLauncherEntry, kLauncherServeLoader, kLauncherServeLibc };
+enum LauncherLandmark {
+  kLauncherEntry,
+  kLauncherServeLoader,
+  kLauncherServeLibc,  // for the open that glibc uses for itself
+  // From format 3 on.
+  kLauncherServeFiles,        // for all its other calls, if there are nodes
+  kLauncherServeCancellable,  // the same, at a call of the routine that makes cancellable ones
+  kLauncherLookUp,            // for the merged program's runtime; see SoldLookUp
+};
 
 enum { kPayloadNoteHeaderSize = 24 };
 
@@ -44,6 +52,38 @@ struct PayloadPatch {
   uint8_t original[24];
 };
 
+// A file, folder or link that the program sees at an absolute path. The root is the first node, and
+// each folder's children are neighbours, sorted by name. With --add-file /opt/app:
+//
+//   /  opt  app  data.txt  plugin.so        the first two are passages, which only lead to the rest
+struct PayloadNode {
+  uint32_t parent;
+  uint32_t name;
+  uint32_t first_child;
+  uint32_t child_count;
+  uint32_t mode;  // with the type
+  uint32_t flags;
+  uint32_t path;    // for a passage or a child of one; otherwise 0
+  uint32_t target;  // for a link; otherwise 0
+  uint32_t member;  // for a shared object that is merged, its place among the members; otherwise 0
+  uint32_t nanoseconds;
+  int64_t seconds;    // of its last change
+  uint64_t position;  // in the store
+  uint64_t size;
+};
+
+enum PayloadNodeFlag {
+  kNodeIsPassage = 1,   // the host's own is taken, if it has one
+  kNodeIsFallback = 2,  // so it is, along with all that is under it
+};
+
+// The value of an --add-file or --add-fallback, less its source.
+struct PayloadRequest {
+  uint32_t path;
+  uint16_t is_fallback;
+  uint16_t has_source;
+};
+
 struct PayloadArray {
   uint32_t offset;  // from the header
   uint32_t count;
@@ -74,6 +114,15 @@ struct PayloadHeader {
   struct PayloadArray outside;  // the libraries that the host has to supply
   struct PayloadArray strings;
   uint64_t gconv;  // the value of that flag
+
+  // From format 3 on.
+  uint32_t locales;      // glibc's folder for those, with a slash; empty for musl
+  uint32_t last_folder;  // that the loader searches, with a slash; empty if there are no fallbacks
+  struct PayloadArray fallbacks;  // the numbers of the libraries for which the host's own is taken
+  struct PayloadArray nodes;
+  struct PayloadArray passages;  // the numbers of those that are folders
+  struct PayloadArray requests;
+  uint64_t tag;  // marks the descriptors of nodes; see files.c
 };
 
 struct PayloadFileState {

@@ -50,6 +50,7 @@ Expected<Closure> LoadOriginals(const Settings& settings, bool as_stored,
   const ManifestOptions& stored = manifest.options;
   ASSIGN_OR_RETURN(Additions additions, Additions::From(settings));
   if (as_stored) {
+    llvm::append_range(additions.plugins_in_folders, additions.plugins_in_data);
     additions = {WithPaths(stored.add_so, additions.needs, additions.needs_if_found),
                  {},
                  WithPaths(stored.add_plugins, additions.plugins, additions.plugins_in_folders),

@@ -95,15 +95,20 @@ Expected<Originals> VerifyMerge(const Settings& settings, const Intent* intent,
                          ? CheckAgainstIntent(*subject, settings, *intent, workers)
                          : CheckAgainstManifest(*subject, settings.output, workers, warnings)));
   Originals originals = {std::move(subject->closure), std::nullopt};
-  if (!subject->manifest.options.standalone && !settings.output.standalone) return originals;
+  if (!subject->manifest.options.standalone && !settings.output.standalone) {
+    RETURN_IF_ERROR(
+        About(failure, Compare("the runtime's way to carried files", 0, subject->runtime.look_up)));
+    return originals;
+  }
 
   Expected<StoredPayload> stored = StoredPayload::Read(*subject->stored);
   if (!stored) return About(intent != nullptr ? failure : name, stored.takeError());
   if (intent == nullptr)
-    RETURN_IF_ERROR(GatherAsStored(*stored, originals.closure).moveInto(originals.payload));
+    RETURN_IF_ERROR(GatherAsStored(*stored, originals.closure, settings.selection.data)
+                        .moveInto(originals.payload));
   const Payload& payload = intent != nullptr ? *intent->payload : *originals.payload;
-  RETURN_IF_ERROR(
-      About(failure, CheckStandalone(*stored, payload, *originals.closure.arch, notes)));
+  RETURN_IF_ERROR(About(failure, CheckStandalone(*stored, payload, *originals.closure.arch,
+                                                 subject->runtime.look_up, notes)));
   return originals;
 }
 

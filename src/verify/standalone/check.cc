@@ -27,7 +27,7 @@ class StandaloneChecker {
         arch_(arch) {}
 
   // Each may rely on those before it.
-  Error Check(Notes& notes) {
+  Error Check(uint64_t look_up, Notes& notes) {
     RETURN_IF_ERROR(CheckKernelsHeaders());
     RETURN_IF_ERROR(CheckLauncher(notes));
     RETURN_IF_ERROR(CheckLoadersHeaders());
@@ -36,6 +36,10 @@ class StandaloneChecker {
     RETURN_IF_ERROR(CheckReservedRanges());
     RETURN_IF_ERROR(CheckFiles());
     RETURN_IF_ERROR(CheckPatches());
+    RETURN_IF_ERROR(CheckNodes(stored_, payload_, accounted_));
+    RETURN_IF_ERROR(check::Compare("the runtime's way to the carried files",
+                                   payload_.nodes.empty() ? 0 : Landmark(kLauncherLookUp),
+                                   look_up));
     return CheckTheRest();
   }
 
@@ -139,8 +143,22 @@ class StandaloneChecker {
                                         stored_.Strings(stored_.hidden_paths)));
     RETURN_IF_ERROR(check::CompareLists("the list of hidden names is wrong", payload_.hidden_names,
                                         stored_.Strings(stored_.hidden_names)));
+    RETURN_IF_ERROR(CheckFallbacks());
     return check::CompareLists("the list of host's libraries is wrong", payload_.outside,
                                stored_.Strings(stored_.outside));
+  }
+
+  Error CheckFallbacks() const {
+    if (stored_.format <= 2) return Ok();
+    std::vector<uint32_t> expected;
+    for (uint32_t i = 0; i < payload_.files.size(); ++i) {
+      if (payload_.files[i].is_fallback) expected.push_back(i);
+    }
+    if (ArrayRef<uint32_t>(expected) != stored_.fallbacks)
+      return Fail("the list of fallbacks is wrong");
+    return check::CompareLists(
+        "a folder that the launcher knows is wrong", {payload_.locales, payload_.last_folder},
+        {stored_.String(header_.locales), stored_.String(header_.last_folder)});
   }
 
   // This does not trust the gathering. It follows each DT_NEEDED as the launcher will answer it.
@@ -221,9 +239,8 @@ class StandaloneChecker {
     const PayloadFile& file = stored_.files[patch.file];
     const Bytes now = stored_.Contents(file).slice(listed.offset, listed.size);
     if (!patch.site) return Load<uint64_t>(now.data()) == kSmallestPage && listed.trampoline == 0;
-    const Redirection way = {
-        file.reserved + patch.site->address, listed.trampoline,
-        Landmark(patch.file == kLoaderFile ? kLauncherServeLoader : kLauncherServeLibc)};
+    const Redirection way = {file.reserved + patch.site->address, listed.trampoline,
+                             Landmark(patch.server)};
     const std::optional<size_t> size = arch_.code_reader.ReadRedirection(
         *patch.site, way, now, program_.BytesFrom(way.trampoline));
     if (size) accounted_.push_back(Range::Sized(way.trampoline, *size));
@@ -260,31 +277,9 @@ class StandaloneChecker {
 
 }  // namespace
 
-Expected<Payload> GatherAsStored(const StoredPayload& stored, const Closure& closure) {
-  const std::vector<std::string> outside = stored.Strings(stored.outside);
-  const auto stays_outside = [&](const Library& one) {
-    return llvm::is_contained(outside, one.name);
-  };
-  Warnings given_at_merge;
-  ASSIGN_OR_RETURN(
-      Payload payload,
-      GatherPayload(closure, stays_outside, stored.String(stored.header.gconv), given_at_merge));
-  llvm::StringMap<uint64_t> digests;
-  for (const PayloadFile& file : stored.files) digests[stored.String(file.name)] = file.digest;
-  std::vector<std::string> changed;
-  for (const CarriedFile& file : payload.files) {
-    if (digests.lookup(file.name) != file.mapping().Digest()) changed.push_back(file.path);
-  }
-  if (changed.empty()) return payload;
-  return Fail(
-      changed.front(), " has changed since the merge",
-      changed.size() > 1 ? Detail("also", JoinSome({changed.begin() + 1, changed.end()}, 3)) : "",
-      Detail("hint", "merge again to take in the change"));
-}
-
 Error CheckStandalone(const StoredPayload& stored, const Payload& payload, const Arch& arch,
-                      Notes& notes) {
-  return StandaloneChecker(stored, payload, arch).Check(notes);
+                      uint64_t look_up, Notes& notes) {
+  return StandaloneChecker(stored, payload, arch).Check(look_up, notes);
 }
 
 }  // namespace sold

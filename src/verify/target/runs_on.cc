@@ -80,11 +80,13 @@ class Trial {
   }
 
   // The names that need no search: the loader's own, and those of carried libraries.
-  std::optional<Meaning> MeaningOf(const std::string& name, const ElfFile& loader) const {
+  std::optional<Meaning> MeaningOf(const std::string& name, const ElfFile& loader,
+                                   const SearchResult& found) const {
     const bool is_loader = built_.libc == Libc::kMusl ? IsKnownAs(name, KnownLibrary::kInMusl)
                                                       : name == loader.dynamic().soname;
     if (is_loader) return Meaning{loader.mapping().path()};
     for (const CarriedFile& file : FilesOf(root_.payload)) {
+      if (file.is_fallback && found.file && !system_.HasOnlyMusl(*built_.arch)) continue;
       if (file.kind == kPayloadLibrary && llvm::is_contained(file.keys, FileName(name)))
         return Meaning{file.mapping().path()};
     }
@@ -109,8 +111,9 @@ class Trial {
       }
     }
     Precedents precedents = {&context_.files, built_.libc};
-    precedents.meaning_of = [&](const Library&, const std::string& name, const SearchResult&) {
-      return MeaningOf(name, *loader);
+    precedents.meaning_of = [&](const Library&, const std::string& name,
+                                const SearchResult& found) {
+      return MeaningOf(name, *loader, found);
     };
     precedents.root = root_.file;
     precedents.loads_filtees = built_.libc == Libc::kGlibc;

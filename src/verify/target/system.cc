@@ -1,10 +1,11 @@
 #include "verify/target/system.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
 #include "formats/elf/identify.h"
+#include "loader/payload/glibc.h"
+#include "loader/search.h"
 
 namespace sold::check {
 namespace {
@@ -14,6 +15,14 @@ const char* NameOf(Libc libc) { return libc == Libc::kGlibc ? "glibc" : "musl"; 
 }  // namespace
 
 TargetSystem::TargetSystem(const std::string& folder) : sysroot_(AsSysroot(folder)) {}
+
+bool TargetSystem::HasOnlyMusl(const Arch& arch) const {
+  const auto has = [&](const std::string& path) {
+    return InodeOf(ResolveInSysroot(sysroot_ + path, sysroot_)).has_value();
+  };
+  return has(UsualLoader(arch, Libc::kMusl)) && !has(UsualLoader(arch, Libc::kGlibc)) &&
+         !has("/etc/ld.so.cache");
+}
 
 bool TargetSystem::Has(const std::string& real_path) const {
   return sysroot_.empty() || IsWithin(real_path, sysroot_);
@@ -60,16 +69,7 @@ Expected<std::shared_ptr<const ElfFile>> TargetSystem::OpenLoader(std::string_vi
 GlibcLoaderTraits GlibcLoaderTraits::Of(const ElfFile& loader) {
   GlibcLoaderTraits traits;
   const std::string_view text = TextOf(loader.bytes());
-  // The folders are its only strings that are paths with "/lib" in them, and that end in a slash.
-  constexpr std::string_view kEnd = {"/\0", 2};
-  for (size_t end = text.find(kEnd); end != std::string_view::npos;
-       end = text.find(kEnd, end + 1)) {
-    size_t begin = end;
-    while (begin > 0 && llvm::isPrint(text[begin - 1])) --begin;
-    const std::string_view folder = text.substr(begin, end - begin);
-    if (StartsWith(folder, "/") && Contains(folder, "/lib"))
-      AppendOnce(traits.default_folders, folder);
-  }
+  traits.default_folders = DefaultFoldersOf(loader);
   traits.insists_on_versions = Contains(text, "version->filename == NULL");
   return traits;
 }

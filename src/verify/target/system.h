@@ -14,6 +14,8 @@ class TargetSystem {
   // As SearchSettings has it: a real path, or empty for this machine's own root.
   const std::string& sysroot() const { return sysroot_; }
   // Whether a file of this machine is one of the system's.
+  // As a standalone program tells, when it has a fallback for one of the system's libraries.
+  bool HasOnlyMusl(const Arch& arch) const;
   bool Has(const std::string& real_path) const;
 
   // The loader that the kernel would start for `path`. Errors say what is there instead.
