@@ -9,7 +9,8 @@ build_packages=(g++ make cmake clang lld llvm-dev libgoogle-glog-dev libgflags-d
 # A test whose tool is absent reports itself as skipped.
 test_packages=(libgtest-dev libclang-rt-dev python3 binutils llvm mold patchelf elfutils ninja-build
   gdb valgrind linux-perf dwz git file dpkg-dev musl-tools gfortran libgc-dev libltdl-dev
-  attr unzip curl openssl sqlite3 xz-utils zstd poppler-utils duktape-dev python3-pip rpm)
+  attr unzip curl openssl sqlite3 xz-utils zstd poppler-utils duktape-dev python3-pip rpm
+  gettext locales)
 if [[ $(uname -m) == x86_64 ]]; then test_packages+=(g++-aarch64-linux-gnu qemu-user); fi
 
 # install_packages NAME...: installs those that are missing, as root or through sudo.

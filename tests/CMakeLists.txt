@@ -50,7 +50,8 @@ add_cases(FOLDERS loader dlopen gpu debug bundle standalone target verifier work
 add_cases(FOLDERS loader dlopen gpu verifier VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(CASES debug/every-format debug/discarded-code bundle/shared-state bundle/wheel bundle/repointed
                 bundle/wheel-unwinding VARIANT aarch64 SETTINGS TARGET=aarch64 LABELS variant)
-add_cases(CASES standalone/starts standalone/c-library standalone/verifier VARIANT aarch64
+add_cases(CASES standalone/starts standalone/c-library standalone/verifier standalone/data
+                standalone/as-if-mounted VARIANT aarch64
           SETTINGS TARGET=aarch64 LABELS variant)
 add_cases(FOLDERS loader dlopen VARIANT standalone SETTINGS STANDALONE=1 LABELS variant)
 add_cases(FOLDERS loader VARIANT clang-lld SETTINGS COMPILER=clang LINKER=lld LABELS variant)
@@ -72,7 +73,11 @@ foreach(loader 2.17 2.28 newest musl)
 endforeach()
 foreach(loader 2.28 newest musl)
   add_cases(CASES standalone/starts standalone/c-library standalone/names standalone/drivers
+                  standalone/data standalone/as-if-mounted standalone/fallback-libraries
             VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
+endforeach()
+foreach(loader 2.28 newest)
+  add_cases(CASES standalone/locales VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)
 endforeach()
 foreach(loader 2.17 2.28 newest musl)
   add_cases(CASES target/random-roots VARIANT ${loader} SETTINGS LOADER=${loader} LABELS variant loaders)

@@ -8,6 +8,7 @@
 #include "formats/elf/notes.h"
 #include "formats/elf/sections.h"
 #include "formats/manifest/manifest.h"
+#include "formats/manifest/stored_payload.h"
 
 namespace sold {
 namespace {
@@ -185,6 +186,24 @@ void WarnIfPayloadIsLeftBehind(const Library& root, Warnings& warnings) {
            Detail("hint", "add --standalone, which carries this system's C library")));
 }
 
+void WarnIfDataIsLeftBehind(const Findings& findings, Warnings& warnings) {
+  // The closure has only the program within.
+  const Library& root = findings.closure.root();
+  const std::unique_ptr<ElfFile> whole = OrNothing(ElfFile::Open(root.file->mapping().path()));
+  if (!whole || !IsStandalone(*whole)) return;
+  const StoredPayload stored = OrNothing(StoredPayload::Read(*whole));
+  std::vector<std::string> flags;
+  for (const PayloadRequest& entry : stored.requests) {
+    const DataRequest earlier = {stored.String(entry.path), "", entry.is_fallback != 0};
+    const auto covers_it = [&](const DataRequest& now) { return IsWithin(earlier.path, now.path); };
+    if (llvm::none_of(findings.settings.selection.data, covers_it)) flags.push_back(earlier.Flag());
+  }
+  if (flags.empty()) return;
+  Warn(warnings, Warning::kPayloadLeftBehind,
+       Cat(root.path, " carries data, and the output will not", Detail("flags", Join(flags, " ")),
+           Detail("hint", "give those again; --extract writes out their files")));
+}
+
 // What a shared page holds depends on its size, and the output can have the bytes for one size
 // only.
 void WarnOfSmallerPages(const Findings& findings, Warnings& warnings) {
@@ -204,6 +223,7 @@ void WarnOfSmallerPages(const Findings& findings, Warnings& warnings) {
 void WarnOfStandalone(const Findings& findings, Warnings& warnings) {
   if (!findings.model.has_launcher)
     return WarnIfPayloadIsLeftBehind(findings.closure.root(), warnings);
+  WarnIfDataIsLeftBehind(findings, warnings);
   if (!findings.model.fixed_address) WarnOfLargeAlignments(findings.closure, warnings);
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/Support/Regex.h>
 #include <sys/stat.h>
 
+#include "advice/data_hints.h"
 #include "base/path.h"
 #include "formats/elf/sections.h"
 #include "loader/known_libraries.h"
@@ -68,13 +69,18 @@ class DataFinder {
       : settings_(settings), search_(search), tree_(tree) {}
 
   void AddByName(const Library& program) {
-    for (const char* folder : {"/usr/lib/", "/usr/share/", "/etc/"})
-      Add(folder + program.name, program.name);
+    // python3 is a link to python3.11, and /usr/lib has a folder for each.
+    const std::string real_name = FileName(RealPath(search_.Resolve(program.path)));
+    for (const char* folder : {"/usr/lib/", "/usr/share/", "/etc/"}) {
+      if (!Add(folder + real_name, program.name)) Add(folder + program.name, program.name);
+    }
   }
 
   void AddFromConstants(const Library& member) {
     for (const std::string_view text : StringsWith(*member.file, "/")) {
-      for (const std::string& path : PathsIn(text)) Add(path, member.name);
+      for (const std::string& path : PathsIn(text)) {
+        if (seen_.count(path) == 0 && !Add(path, member.name)) AddWithEndings(path, member.name);
+      }
     }
   }
 
@@ -117,16 +123,31 @@ class DataFinder {
     return !file || StartsWithAny(TextOf(file->bytes()), {ElfMagic, "#!"});
   }
 
-  void Add(const std::string& path, const std::string& user) {
-    if (!seen_.insert(path).second || IsGenericFolder(path)) return;
+  // A path that has nothing may be a stem: libmagic adds .mgc to its own.
+  void AddWithEndings(const std::string& stem, const std::string& user) {
+    const std::string local = search_.Resolve(search_.LocalPath(stem));
+    if (IsGenericFolder(stem) || StartsWith(FileName(stem), "lib") || !FileNamesIn(local).empty())
+      return;
+    std::vector<std::string> names =
+        FileNamesIn(search_.Resolve(search_.LocalPath(FolderOf(stem))));
+    llvm::sort(names);
+    for (const std::string& name : names) {
+      if (StartsWith(name, FileName(stem) + ".")) Add(JoinPath(FolderOf(stem), name), user);
+    }
+  }
+
+  // Returns whether it is new, and seems to be data.
+  bool Add(const std::string& path, const std::string& user) {
+    if (!seen_.insert(path).second || IsGenericFolder(path)) return false;
     const std::string local = search_.Resolve(search_.LocalPath(path));
     struct stat status {};
-    if (stat(local.c_str(), &status) != 0 || (status.st_mode & S_IROTH) == 0) return;
+    if (stat(local.c_str(), &status) != 0 || (status.st_mode & S_IROTH) == 0) return false;
     const bool is_folder = S_ISDIR(status.st_mode);
     if ((is_folder ? FileNamesIn(local).empty() : IsCode(local)) ||
         (tree_ != nullptr && tree_->Within(local)) || IsOnAllTargets(settings_, path))
-      return;
+      return false;
     data_.push_back({path, user, is_folder && !IsAddedByFlag(local) && HasPlugins(local)});
+    return true;
   }
 
   const Settings& settings_;
@@ -145,42 +166,6 @@ std::vector<Supplies::Data> FindData(const Settings& settings, const Closure& cl
   }
   for (const Library& member : closure.members()) finder.AddOfLibc(member);
   return finder.Take();
-}
-
-// Less what the program has, and what lies within a folder that it has.
-void RemoveCarried(std::vector<Supplies::Data>& data, const Payload& payload,
-                   const LibrarySearch& search) {
-  std::set<std::string> carried;
-  for (const CarriedNode& node : payload.nodes) {
-    if (!node.is_passage) carried.insert(node.path);
-  }
-  llvm::erase_if(data, [&](const Supplies::Data& one) {
-    for (std::string path = one.path; path != "/"; path = FolderOf(path)) {
-      if (carried.count(path) != 0) return true;
-    }
-    return carried.count(search.TargetPath(RealPath(search.Resolve(search.LocalPath(one.path))))) !=
-           0;
-  });
-}
-
-// Settings, certificates and time zones are the system's to keep up to date, so they are fallbacks.
-// A folder that would be refused, as for a link to private keys, gives way to its other parts.
-void SuggestFlags(const std::string& path, const LibrarySearch& search, bool may_divide,
-                  std::vector<DataRequest>& flags) {
-  constexpr std::string_view kOfThisMachine[] = {"/etc/resolv.conf", "/etc/hosts",
-                                                 "/etc/hostname",    "/etc/machine-id",
-                                                 "/etc/mtab",        "/etc/localtime"};
-  if (llvm::is_contained(kOfThisMachine, path)) return;
-  const DataRequest request = {path, "",
-                               StartsWithAny(path, {"/etc/", "/usr/lib/ssl", "/usr/share/zoneinfo",
-                                                    "/usr/share/ca-certificates"})};
-  if (!llvm::errorToBool(ListNodes(request, search.sysroot()).takeError()))
-    return flags.push_back(request);
-  std::vector<std::string> names =
-      may_divide ? FileNamesIn(search.Resolve(search.LocalPath(path))) : std::vector<std::string>();
-  llvm::sort(names);
-  for (const std::string& name : names)
-    SuggestFlags(JoinPath(path, name), search, /*may_divide=*/false, flags);
 }
 
 // A word for the shell.
@@ -256,9 +241,12 @@ Supplies Supplies::Of(const Settings& settings, const Closure& closure, const Pa
     AppendOnce(supplies.interpreters, "/bin/sh");
   supplies.data = FindData(settings, closure, tree);
   if (payload != nullptr) {
-    RemoveCarried(supplies.data, *payload, *closure.search);
-    for (const Data& one : supplies.data)
-      SuggestFlags(one.path, *closure.search, /*may_divide=*/true, supplies.flags);
+    const DataHints hints(closure, *payload);
+    llvm::erase_if(supplies.data, [&](const Data& one) {
+      const std::optional<std::vector<DataRequest>> flags = hints.For(one.path);
+      if (flags) llvm::append_range(supplies.flags, *flags);
+      return !flags;
+    });
   }
   supplies.shared_with_drivers = FindSharedWithDrivers(closure, payload, tree);
   return supplies;

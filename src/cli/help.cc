@@ -38,7 +38,7 @@ std::string SoldHelp() {
       "Merges an ELF library or program with the libraries that it needs. Flags marked + may "
       "repeat.\n";
   for (const FlagGroup& group : FlagGroups()) help += DescribeGroup(group);
-  help += "\nKept by default, with whatever they need:\n";
+  help += "Kept by default, with whatever they need:\n";
   for (const auto& [family, reason] : kKeptFamilies) {
     std::string line = Cat("  ", KeptBecause{reason}.Describe(), ":");
     for (const KnownLibrary& known : KnownLibraries()) {

@@ -55,6 +55,8 @@ std::optional<KeptBecause> WhyKeep(const Selection& selection, Libc libc, const 
       !IsLeftToSystem(selection, library))
     return std::nullopt;
   if (!selection.only_so.empty()) return {{KeptBecause::kOnlySo}};
+  // Carried folders may have plugins, which only a member can open.
+  if (!selection.data.empty() && StartsWith(library.name, "libltdl.so")) return std::nullopt;
   for (const auto& [family, reason] : kKeptFamilies) {
     if (IsKnownAs(library.name, family)) return {{reason}};
   }

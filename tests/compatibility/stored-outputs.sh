@@ -26,4 +26,12 @@ for archive in "$TESTS"/compatibility/format-*.tar.xz; do
   cmp files/libc.so.6 in/system/lib/libc.so.6
   merge stored/alone -o out/alone -L in --no-warn no-longer-standalone --fatal-warnings
   expect 31 "$(out/alone)"
+
+  [[ $archive != */format-2.* ]] || continue
+  says ' /opt/app/link -> folder/text$' sold --list stored/with-data
+  sold --check-only -i in/alone -o stored/with-data -L in/system/lib --fatal-warnings \
+    --add-file /opt/app=in/data --add-fallback /etc/text=in/data/folder/text
+  rm -rf files
+  sold --extract stored/with-data -o files
+  diff -r in/data "$(dirname "$(find files -name link)")"
 done

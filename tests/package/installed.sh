@@ -14,6 +14,8 @@ add_library(plugin MODULE top.c)
 sold_merge(whole TARGET top CHECK EXPORT root PLUGINS plugin ADD_IF_EXISTS libabsent.so REPORT whole.json OPTIONS --strip)
 add_executable(main main.c)
 target_link_libraries(main PRIVATE whole::merged)
+add_executable(reader reader.c)
+sold_merge(alone TARGET reader CHECK STANDALONE FILES /opt/text=text FALLBACKS /opt/spare=text OPTIONS --gconv none)
 install(IMPORTED_RUNTIME_ARTIFACTS whole::merged DESTINATION lib)
 CMAKE
 cat >'my project/top.c' <<'C'
@@ -25,10 +27,15 @@ cat >'my project/main.c' <<'C'
 int top(void);
 int main(void) { printf("top: %d", top()); }
 C
+cat >'my project/reader.c' <<'C'
+#include <stdio.h>
+int main(void) { printf("%c%c", fgetc(fopen("/opt/text", "r")), fgetc(fopen("/opt/spare", "r"))); }
+C
 ln -s ../in 'my project/libs'
 deep() { library deep <<<"int deep(void) { return $1; }"; }
 try() {
   deep 1
+  echo a >'my project/text'
   library vendor -ldeep <<'C'
 int deep(void);
 int vendor(void) { return deep(); }
@@ -37,9 +44,10 @@ C
   cmake -S 'my project' -B 'the build' "-Dsold_DIR=$PWD/the prefix/share/cmake/sold" "$@" >/dev/null
   says Merging cmake --build 'the build'
   never_says Merging cmake --build 'the build'
-  sleep 1; deep 2
+  sleep 1; deep 2; echo b >'my project/text'
   says Merging cmake --build 'the build'
   mv in away; expect 'top: 2' "$(run 'the build/main')"; mv away in
+  expect bb "$(run 'the build/alone.merged/reader')"
 }
 try -GNinja
 try '-GUnix Makefiles'

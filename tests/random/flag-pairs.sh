@@ -26,7 +26,9 @@ flags=('--exclude-so libextra' "--exclude-dir $PWD/ext" '--include-so libgcc_s' 
   '--add-so ext/libadded.so' '--add-so-if-exists ext/libadded.so' '--add-plugin in/libplug.so' '--add-plugin-dir in/plugins'
   '--export root' '--export-list list' '--rename-mapping-file renames' --bind-functions '--soname libtop.so'
   "--runpath $PWD/ext" '--exclude-runpath-contains ext' '--exclude-from-init libbase' '--exclude-from-fini libbase'
-  --fixed-address '--standalone --gconv none' '--gpu-arch sm_90' --no-execstack --no-member-names '--stub-dir out/stubs'
+  --fixed-address '--standalone --gconv none'
+  '--standalone --gconv none --add-file /opt/plugins=in/plugins --add-fallback /etc/list=list'
+  '--gpu-arch sm_90' --no-execstack --no-member-names '--stub-dir out/stubs'
   --strip '--debug-file out/symbols' '--debug-dir ext' '--compress-debug-sections zlib' --copy-links)
 others='--(no-undefined|allow-undefined|report|sbom|licenses|depfile)'
 "$SOLD" --help | sed -n '/^Choosing/,/^Gates/p' | grep -oE '^  (-., )?--[a-z-]+' | grep -oE -- '--.*' | grep -vxE -- "$others" >shaping

@@ -43,7 +43,8 @@ bool NodesMakeTree(const StoredPayload& payload) {
     if ((S_ISREG(node.mode) && !store.Contains(node.position, node.size)) ||
         (node.child_count != 0 && !S_ISDIR(node.mode)))
       return false;
-    if (i == 0 ? node.parent != 0 || !S_ISDIR(node.mode) : node.parent >= i) return false;
+    if (i == 0 ? node.parent != 0 || !name.empty() || !S_ISDIR(node.mode) : node.parent >= i)
+      return false;
     lengths.push_back(i == 0 ? 0 : lengths[node.parent] + 1 + name.size());
     if (i == 0) continue;
     const PayloadNode& parent = nodes[node.parent];

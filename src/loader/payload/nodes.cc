@@ -93,9 +93,7 @@ class NodeLister {
         (FileName(source) == "libc.so.6" || IsKnownAs(FileName(source), KnownLibrary::kMusl)))
       return Fail(source, " is the C library",
                   Detail("hint", "name only the data within that folder"));
-    const unsigned open_to_all = S_ISDIR(status.st_mode) ? S_IROTH | S_IXOTH : S_IROTH;
-    if ((status.st_mode & open_to_all) == open_to_all ||
-        named_.count({status.st_dev, status.st_ino}) != 0)
+    if (IsOpenToAll(status.st_mode) || named_.count({status.st_dev, status.st_ino}) != 0)
       return Ok();
     return Fail(
         source, " is private: others cannot read it, and anyone could from the output",
@@ -160,9 +158,10 @@ class NodeLister {
       const std::optional<std::string> target = ReadLink(next.source);
       const bool may_exist =
           !IsVolatile(next.path) && (name == ".." || Carried(way.end.path) == nullptr);
-      way.exists = carried != nullptr || (may_exist && (target || InodeOf(next.source)));
+      const bool is_here = may_exist && (target || InodeOf(next.source));
+      way.exists = is_here || nodes_.count(next.path) != 0;
       if (!target || !way.exists || (names.empty() && !follows_last)) {
-        if (carried == nullptr && name != ".." && !names.empty())
+        if (carried == nullptr && is_here && name != ".." && !names.empty())
           way.folders.push_back(next.source);
         way.end = next;
         continue;

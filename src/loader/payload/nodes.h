@@ -48,6 +48,12 @@ struct NodeList {
   std::vector<std::string> open_links;       // whose targets are not
 };
 
+// What is not is carried only if a flag names it.
+inline bool IsOpenToAll(unsigned mode) {
+  const unsigned needed = S_ISDIR(mode) ? S_IROTH | S_IXOTH : S_IROTH;
+  return (mode & needed) == needed;
+}
+
 // It reads no file. Each error names the flag, the path and the cause.
 Expected<NodeList> ListNodes(ArrayRef<DataRequest> requests, const std::string& sysroot);
 

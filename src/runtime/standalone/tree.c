@@ -83,14 +83,15 @@ static bool AreOneFile(const struct Status* a, const struct Status* b) {
   return a->device == b->device && a->inode == b->inode;
 }
 
-static bool HostHas(const struct PayloadNode* node, bool follows) {
+static bool HostHas(const struct PayloadNode* node) {
   struct Status status;
-  const long result = StatOnHost(String(node->path), &status, follows ? 0 : kNoFollow);
+  const long result = StatOnHost(String(node->path), &status, 0);
   return result != kNoEntry && result != kNotFolder;
 }
 
 // Programs find their data by paths such as /usr/bin/../share/app. If the path comes back to this
-// passage, and no link of the host's leads elsewhere, the walk goes on from there.
+// passage, and no link of the host's leads elsewhere, the walk goes on from there. It does
+// so even if the host lacks /usr/bin, as an empty one does.
 static __attribute__((noinline)) bool SkipDetour(struct Walk* walk, struct Name name) {
   char path[kLongestMadePath];
   struct Rest rest = walk->rest;
@@ -103,8 +104,9 @@ static __attribute__((noinline)) bool SkipDetour(struct Walk* walk, struct Name 
   }
   struct Status there;
   struct Status here;
-  if (StatOnHost(path, &there, 0) == 0 &&
-      (StatOnHost(String(walk->node->path), &here, 0) != 0 || !AreOneFile(&here, &there)))
+  const long result = StatOnHost(path, &there, 0);
+  if (result != kNoEntry && (result != 0 || StatOnHost(String(walk->node->path), &here, 0) != 0 ||
+                             !AreOneFile(&here, &there)))
     return false;
   walk->rest = rest;
   return true;
@@ -129,16 +131,30 @@ static __attribute__((noinline)) enum Outcome Leave(struct Walk* walk, struct Na
   if (!walk->has_entered) return kHosts;
   char path[kLongestMadePath];
   bool fits = StartPath(path, walk->node) && (name.size == 0 || AddName(path, name));
-  while (HasName(&walk->rest)) fits = AddName(path, TakeName(&walk->rest)) && fits;
+  while (HasName(&walk->rest)) {
+    name = TakeName(&walk->rest);
+    fits = fits && AddName(path, name);
+  }
+  if (walk->needs_folder || name.text[name.size] == '/')
+    fits = fits && AddName(path, (struct Name){"", 0});
   if (!fits) return Fail(place, kNameTooLong);
   Copy(place->path, path, Length(path) + 1);
   return kElsewhere;
 }
 
-static enum Outcome Arrive(struct Walk* walk, struct Place* place) {
+// Where the host has a link for a folder on the way, such as /usr/lib -> lib64, it is not shown as
+// one. realpath would turn a carried path into one that is not.
+static bool GivesWay(const struct PayloadNode* passage, bool follows) {
+  struct Status status;
+  const long result = StatOnHost(String(passage->path), &status, kNoFollow);
+  if (result == kNoEntry || result == kNotFolder) return false;
+  return result != 0 || follows || TypeOf(passage) == kLink || (status.mode & kTypeBits) != kLink;
+}
+
+static enum Outcome Arrive(struct Walk* walk, bool follows, struct Place* place) {
   place->node = walk->node;
   if (walk->needs_folder && TypeOf(walk->node) != kFolder) return Fail(place, kNotFolder);
-  if (IsPassage(walk->node) && HostHas(walk->node, /*follows=*/false))
+  if (IsPassage(walk->node) && GivesWay(walk->node, follows || walk->needs_folder))
     return Leave(walk, (struct Name){"", 0}, place);
   return kCarried;
 }
@@ -156,8 +172,7 @@ static enum Outcome Follow(struct Walk* walk, bool follows, struct Place* place)
     }
     const struct PayloadNode* child = ChildOf(walk->node, name);
     if (child == NULL && !IsPassage(walk->node)) return is_last ? kAbsent : Fail(place, kNoEntry);
-    if (child == NULL ||
-        ((child->flags & kNodeIsFallback) != 0 && HostHas(child, /*follows=*/true))) {
+    if (child == NULL || ((child->flags & kNodeIsFallback) != 0 && HostHas(child))) {
       if (GoesUp(&walk->rest) && SkipDetour(walk, name)) continue;
       return Leave(walk, name, place);
     }
@@ -170,7 +185,7 @@ static enum Outcome Follow(struct Walk* walk, bool follows, struct Place* place)
     Push(&walk->rest, String(child->target));
     if (*String(child->target) == '/') walk->node = Node(0);
   }
-  return Arrive(walk, place);
+  return Arrive(walk, follows, place);
 }
 
 const struct PayloadNode* NodeWithStatus(const struct Status* status) {
@@ -189,13 +204,7 @@ const struct PayloadNode* NodeBehind(int descriptor) {
 
 // Of the host's folders, only a passage can matter, and only if the path begins with one of its
 // names.
-static const struct PayloadNode* StartOf(int folder, struct Walk* walk) {
-  struct Status status;
-  if (SystemCall(kSysFstat, folder, (uint64_t)&status, 0, 0, 0) != 0) return NULL;
-  const struct PayloadNode* node = NodeWithStatus(&status);
-  walk->has_entered = node != NULL;
-  if (node != NULL) return node;
-  struct Rest rest = walk->rest;
+static const struct PayloadNode* PassageWithStatus(const struct Status* status, struct Rest rest) {
   struct Name first = {".", 1};
   while (Compare(first, ".") == 0 && HasName(&rest)) first = TakeName(&rest);
   const uint32_t* passages = Items(Header()->passages);
@@ -203,10 +212,36 @@ static const struct PayloadNode* StartOf(int folder, struct Walk* walk) {
     const struct PayloadNode* passage = Node(passages[i]);
     struct Status own;
     if (ChildOf(passage, first) != NULL && StatOnHost(String(passage->path), &own, 0) == 0 &&
-        AreOneFile(&own, &status))
+        AreOneFile(&own, status))
       return passage;
   }
   return NULL;
+}
+
+// From any folder of the host's, a path may climb to a passage. Each ".." is tried for that.
+static __attribute__((noinline)) const struct PayloadNode* ClimbFrom(int folder,
+                                                                     struct Rest* rest) {
+  char way[kLongestMadePath];
+  Copy(way, ".", 2);
+  while (GoesUp(rest) && HasName(rest)) {
+    const struct Name name = TakeName(rest);
+    struct Status status;
+    if (!AddName(way, name)) return NULL;
+    if (Compare(name, "..") != 0) continue;
+    if (SystemCall(kSysFstatat, folder, (uint64_t)way, (uint64_t)&status, 0, 0) != 0) return NULL;
+    const struct PayloadNode* passage = PassageWithStatus(&status, *rest);
+    if (passage != NULL) return passage;
+  }
+  return NULL;
+}
+
+static const struct PayloadNode* StartOf(int folder, struct Walk* walk) {
+  struct Status status;
+  if (SystemCall(kSysFstat, folder, (uint64_t)&status, 0, 0, 0) != 0) return NULL;
+  const struct PayloadNode* node = NodeWithStatus(&status);
+  walk->has_entered = node != NULL;
+  if (node == NULL) node = PassageWithStatus(&status, walk->rest);
+  return node != NULL ? node : ClimbFrom(folder, &walk->rest);
 }
 
 void Find(int folder, const char* path, bool follows, struct Place* place) {

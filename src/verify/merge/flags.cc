@@ -128,8 +128,11 @@ bool IsKeptOutright(const Selection& selection, Libc libc, const Library& librar
   const bool cannot_be_carried =
       selection.is_for_standalone && libc == Libc::kMusl &&
       IsKnownAs(library.name, KnownLibrary::kCompilerRuntime | KnownLibrary::kSharedWithHost);
+  const bool opens_carried_plugins = !selection.data.empty() && selection.only_so.empty() &&
+                                     StartsWith(library.name, "libltdl.so");
   if (StartsWithAny(library.name, selection.only_so) ||
-      StartsWithAny(library.name, selection.include_so) || cannot_be_carried)
+      StartsWithAny(library.name, selection.include_so) || cannot_be_carried ||
+      opens_carried_plugins)
     return false;
   return !selection.only_so.empty() || IsKeptByDefault(library.name) ||
          (library.file &&
