@@ -41,7 +41,12 @@ mv data/link link; changed /opt/app/link; mv link data/
 check
 warns 'carries data, and the output will not' out/main -o again --standalone
 
+# Where it would not see its files, it does not start.
 says 'under another loader it lacks its files' not "$(readelf -l in/main | sed -n 's/.*interpreter: \(.*\)]/\1/p')" out/main
+
+says 'unset LD_AUDIT' not env LD_AUDIT=libaudit.so out/main
+caller -Wl,--audit=libaudit.so
+refuses 'names an audit library' in/main --standalone "${flags[@]}"
 
 # The note's flags can be used as they stand, and name nothing private and no other package's programs.
 mkdir -p system/{bin,lib,etc/main,usr/share/main-1.0,usr/lib/{keys/private,keys/certs,other}}

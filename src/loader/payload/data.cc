@@ -39,6 +39,13 @@ void WarnOfCode(const Closure& closure, ArrayRef<CarriedNode> nodes, Warnings& w
 }  // namespace
 
 Error AddNodes(const Closure& closure, Payload& payload, Warnings& warnings, Notes& notes) {
+  const ElfFile& root = *closure.root().file;
+  if (!payload.requests.empty() &&
+      !(root.StringTag(kDtAudit).empty() && root.StringTag(kDtDepAudit).empty())) {
+    return Fail(payload.requests.front().Flag(), ": ", closure.root().path,
+                " names an audit library",
+                Detail("cause", "that would get the C library that sees the carried files"));
+  }
   ASSIGN_OR_RETURN(NodeList list, ListNodes(payload.requests, closure.search->sysroot()));
   std::map<Inode, uint32_t> members;
   for (uint32_t i = 1; i < closure.member_list.size(); ++i)

@@ -10,11 +10,25 @@ struct AuxiliaryEntry {
   uint64_t value;
 };
 
-static struct AuxiliaryEntry* AuxiliaryVector(uint64_t* stack) {
+static const char* const* Environment(uint64_t* stack) {
   const uint64_t argc = stack[0];
-  uint64_t* environment = stack + 1 + argc + 1;
-  while (*environment != 0) ++environment;
-  return (struct AuxiliaryEntry*)(environment + 1);
+  return (const char* const*)(stack + 1 + argc + 1);
+}
+
+static struct AuxiliaryEntry* AuxiliaryVector(uint64_t* stack) {
+  const char* const* variable = Environment(stack);
+  while (*variable != NULL) ++variable;
+  return (struct AuxiliaryEntry*)(variable + 1);
+}
+
+// glibc loads a C library for an auditor before the program's, and only the first is patched.
+static bool IsAudited(uint64_t* stack) {
+  const bool is_glibc = *String(Header()->locales) != '\0';
+  for (const char* const* variable = Environment(stack); *variable != NULL; ++variable) {
+    const char* auditors = After(*variable, "LD_AUDIT=");
+    if (auditors != NULL && *auditors != '\0') return is_glibc;
+  }
+  return false;
 }
 
 static void DescribeProgram(struct AuxiliaryEntry* vector) {
@@ -41,6 +55,9 @@ uint64_t Start(uint64_t* stack) {
       Die("sold launcher: run this program itself; under another loader it lacks its files\n");
     return Loaded(Header()->program_entry);
   }
+
+  if (Header()->nodes.count != 0 && IsAudited(stack))
+    Die("sold launcher: unset LD_AUDIT; under an auditor this program lacks its files\n");
 
   DescribeProgram(AuxiliaryVector(stack));
   const uint64_t entry = LoadIntoReservedRange(kLoader);
