@@ -3,7 +3,7 @@
 only_on x86_64
 for archive in "$TESTS"/compatibility/format-*.tar.xz; do
   rm -rf in stored
-  tar xf "$archive"
+  tar xpf "$archive"
   for root in main libtop.so; do
     says ' libbase.so$' sold --list stored/$root
     says '^libbase.so 0x[0-9a-f]+ base\+0x0$' sold --locate "$(nm stored/$root | awk '$3 == "base" { print $1 }')" stored/$root
