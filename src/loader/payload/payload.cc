@@ -195,7 +195,8 @@ class Gatherer {
   // One that does not fit the carried C library is left to the host, as a driver is.
   void AddFallbacks() {
     const std::vector<std::string> folders = DefaultFoldersOf(*payload_.files[kLoaderFile].elf);
-    for (const std::string& name : folders.empty() ? folders : payload_.outside) {
+    if (folders.empty()) return;  // the launcher could not tell when the host has had its turn
+    for (const std::string& name : payload_.outside) {
       const auto libraries =
           Has(name) ? std::nullopt
                     : FallbacksFor(*llvm::find_if(closure_.libraries, [&](const Library& one) {

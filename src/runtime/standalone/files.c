@@ -30,7 +30,7 @@ enum Action {
 };
 enum Subject { kPath, kAt, kDescriptor };
 enum { kFollows = -1, kStops = -2 };
-enum { kNoFollow = 0x100, kFollowForLink = 0x400, kEmptyPath = 0x1000 };
+enum { kFollowForLink = 0x400, kEmptyPath = 0x1000 };
 
 struct FileCall {
   enum Action action;

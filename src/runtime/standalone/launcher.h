@@ -34,6 +34,7 @@ enum { kRead = 1, kWrite = 2, kExecute = 4 };
 enum { kMapPrivate = 2, kMapFixed = 0x10, kMapAnonymous = 0x20, kMapPopulate = 0x8000 };
 
 enum { kWorkingFolder = -100 };  // AT_FDCWD
+enum { kNoFollow = 0x100 };      // AT_SYMLINK_NOFOLLOW
 enum { kCloseOnExec = 02000000 };
 enum { kTypeBits = 0170000, kFolder = 0040000, kRegularFile = 0100000, kLink = 0120000 };
 // The kernel has no devices of these numbers.

@@ -2,7 +2,6 @@
 #include "runtime/standalone/tree.h"
 
 enum { kMostLinks = 40 };  // as Linux has it
-enum { kNoFollow = 0x100 };
 
 // What is left of a path. The target of each link that is being followed goes on top.
 struct Rest {
