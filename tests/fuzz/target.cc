@@ -96,6 +96,10 @@ Options OptionsFor(std::string_view flags, const Scratch& folder) {
   options.fixed_address = Contains(flags, "f");
   options.no_undefined = Contains(flags, "u");
   options.standalone = Contains(flags, "s");
+  if (Contains(flags, "a")) {
+    options.add_files = {"/opt/app/kept=" + folder / "libkept.so"};
+    options.add_fallbacks = {"/etc/b=" + folder / "libb.so"};
+  }
   return options;
 }
 
