@@ -5,6 +5,7 @@
 #include <set>
 
 #include "advice/topics.h"
+#include "base/path.h"
 #include "formats/elf/notes.h"
 #include "formats/elf/sections.h"
 #include "formats/manifest/manifest.h"

@@ -1,6 +1,7 @@
 // A file that is neither a copy nor merged has to be its original, but for where it finds its
 // needs. The pair shows that those are the right ones.
 #include "formats/elf/sections.h"
+#include "verify/merge/subject.h"
 #include "verify/package/pairs.h"
 
 namespace sold::check {
