@@ -51,5 +51,5 @@ sold --bundle tree -o out/again "${flags[@]}" -e libwayland-client --runs-on tar
 grep -q /etc/tool/certs said
 not grep -E 'zoneinfo|share/main|drivers:' said
 
-says 'libraries: libEGL.so$' merge in/main -o out/main --standalone
+says 'libraries: libEGL.so$' merge in/main -o out/main --standalone -e libEGL
 never_says 'has to supply' merge in/main -o out/main
