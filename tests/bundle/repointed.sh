@@ -59,4 +59,4 @@ damaged 'the byte at file offset .* is wrong' "$(offset_of .text)"
 damaged 'its program headers have changed' $((64 + 24))
 init=$(readelf -d out/tree/a.so | awk '/^ 0x/ { if (/\(INIT\)/) print n; ++n }')
 damaged 'its dynamic section has changed' $(($(offset_of .dynamic) + 16 * init + 8))
-damaged 'its strings have changed' "$(grep -aob __gmon_start__ out/tree/a.so | tail -n 1 | cut -d: -f1)"
+damaged 'its strings have changed' "$(grep -aob __cxa_finalize out/tree/a.so | tail -n 1 | cut -d: -f1)"

@@ -38,6 +38,7 @@ refused(requests[0] + 4)
 # --check-only takes the stored times for true, since a file that is only touched has not changed.
 for node in range(nodes[1]):
     for field in (0, 4, 8, 12, 16, 20, 24, 28, 32, 48, 56):
-        refused(nodes[0] + node * NODE_SIZE + field)
+        if (node, field) != (0, 4):  # the root's name is empty, and so may the next string be
+            refused(nodes[0] + node * NODE_SIZE + field)
 for patch in range(0, patches[1], 20):
     assert "patch" in refused(patches[0] + patch * 48 + 16)
