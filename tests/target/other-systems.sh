@@ -17,10 +17,12 @@ for root in main libtop.so; do
   merge in/$root -o out/$root --runs-on /
   refuses 'it has: *musl on x86_64' in/$root --runs-on alpine
   refuses 'it has: *glibc on aarch64' in/$root --runs-on arm
+  grep -q 'hint: *build it for that system' said
   refuses 'is not the loader of glibc' in/$root --runs-on compat
 done
+refuses 'hint: .*--standalone' in/main --runs-on compat
 refuses 'missing: *GLIBC_2.34' in/main --runs-on "$old"
 grep -q 'hint: .*--standalone' said
 refuses 'it lacks /lib64/ld-linux-x86-64.so.2' in/main --runs-on empty
-as_program --standalone --runs-on "$old" --runs-on empty --runs-on alpine
+as_program --standalone --runs-on "$old" --runs-on empty --runs-on alpine --runs-on compat
 refuses 'for another machine than x86_64' in/main --standalone --runs-on arm

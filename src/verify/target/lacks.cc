@@ -5,6 +5,8 @@
 namespace sold::check {
 namespace {
 
+constexpr char kBuildForIt[] = "build it for that system";
+
 std::string Either(const std::string& first, const std::string& second) {
   return first.empty() ? second : Cat(first, ", or ", second);
 }
@@ -40,10 +42,12 @@ Lacks::Lack& Lacks::Add(const ShippedRoot& root, const std::string& cause, const
 }
 
 void Lacks::AddObstacle(const ShippedRoot& root, Error cause) {
-  const std::string text = llvm::toString(std::move(cause));
-  const bool lacks_loader = StartsWith(text, "it lacks");
-  Add(root, text, {}).hint =
-      Either(lacks_loader ? WayToCarry(root, "libc.so") : "", "build it for that system");
+  Add(root, llvm::toString(std::move(cause)), {}).hint = kBuildForIt;
+}
+
+void Lacks::AddLoader(const ShippedRoot& root, Error cause) {
+  Add(root, llvm::toString(std::move(cause)), {}).hint =
+      Either(WayToCarry(root, "libc.so"), kBuildForIt);
 }
 
 void Lacks::AddLibrary(const ShippedRoot& root, const Library& missing, const Users& users) {

@@ -18,8 +18,10 @@ class Lacks {
   Lacks(const Settings& settings, std::string system)
       : settings_(settings), system_(std::move(system)) {}
 
-  // The loader is not there, or refuses a file.
+  // The system is for another machine, or its loader refuses a file. No flag helps.
   void AddObstacle(const ShippedRoot& root, Error cause);
+  // The machine is the right one, but the loader is missing or unfit.
+  void AddLoader(const ShippedRoot& root, Error cause);
   void AddLibrary(const ShippedRoot& root, const Library& missing, const Users& users);
   void AddVersion(const ShippedRoot& root, const std::string& library, std::string_view version,
                   const Users& users);

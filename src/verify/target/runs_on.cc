@@ -29,7 +29,11 @@ class Trial {
       : context_(context), system_(system), root_(root), built_(root.built), lacks_(lacks) {}
 
   void Run() {
-    if (Error error = Load()) return lacks_.AddObstacle(root_, std::move(error));
+    if (Error error = system_.CheckMachine(*built_.arch))
+      return lacks_.AddObstacle(root_, std::move(error));
+    Expected<std::shared_ptr<const ElfFile>> loader = FindLoader();
+    if (!loader) return lacks_.AddLoader(root_, loader.takeError());
+    if (Error error = LoadWith(**loader)) return lacks_.AddObstacle(root_, std::move(error));
     for (const Library& library : target_.libraries) {
       if (library.file) Admit(library.file, loaded_);
     }
@@ -57,10 +61,7 @@ class Trial {
   }
 
   Expected<std::shared_ptr<const ElfFile>> FindLoader() const {
-    if (root_.payload != nullptr) {
-      RETURN_IF_ERROR(system_.CheckMachine(*built_.arch));
-      return root_.payload->files[kLoaderFile].elf;
-    }
+    if (root_.payload != nullptr) return root_.payload->files[kLoaderFile].elf;
     // A library is opened by a program of the system.
     const std::string_view own = built_.is_program() ? root_.file->interpreter() : "";
     return system_.OpenLoader(own.empty() ? UsualLoader(*built_.arch, built_.libc) : own,
@@ -93,9 +94,8 @@ class Trial {
     return std::nullopt;
   }
 
-  Error Load() {
-    ASSIGN_OR_RETURN(const std::shared_ptr<const ElfFile> loader, FindLoader());
-    if (built_.libc == Libc::kGlibc) traits_ = GlibcLoaderTraits::Of(*loader);
+  Error LoadWith(const ElfFile& loader) {
+    if (built_.libc == Libc::kGlibc) traits_ = GlibcLoaderTraits::Of(loader);
     SearchSettings search;
     search.sysroot = system_.sysroot();
     search.reads_environment = false;
@@ -113,7 +113,7 @@ class Trial {
     Precedents precedents = {&context_.files, built_.libc};
     precedents.meaning_of = [&](const Library&, const std::string& name,
                                 const SearchResult& found) {
-      return MeaningOf(name, *loader, found);
+      return MeaningOf(name, loader, found);
     };
     precedents.root = root_.file;
     precedents.loads_filtees = built_.libc == Libc::kGlibc;

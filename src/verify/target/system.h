@@ -14,9 +14,10 @@ class TargetSystem {
   // As SearchSettings has it: a real path, or empty for this machine's own root.
   const std::string& sysroot() const { return sysroot_; }
   // Whether a file of this machine is one of the system's.
-  // As a standalone program tells, when it has a fallback for one of the system's libraries.
-  bool HasOnlyMusl(const Arch& arch) const;
   bool Has(const std::string& real_path) const;
+  // By the launcher's own test. On such a system, a standalone program takes its fallback libraries
+  // without a search.
+  bool HasOnlyMusl(const Arch& arch) const;
 
   // The loader that the kernel would start for `path`. Errors say what is there instead.
   Expected<std::shared_ptr<const ElfFile>> OpenLoader(std::string_view path, const Arch& arch,
