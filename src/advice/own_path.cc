@@ -2,9 +2,10 @@
 //
 // Many programs ask for their path only to run themselves again, or to print a backtrace. So the
 // note takes two things: a member that looks, and something there for it to find.
-#include "advice/supplies.h"
 #include "advice/topics.h"
+#include "advice/used_data.h"
 #include "base/path.h"
+#include "formats/elf/sections.h"
 #include "loader/search.h"
 
 namespace sold {

@@ -67,7 +67,7 @@ void WriteSupplies(const Supplies& supplies, llvm::json::OStream& json) {
   WriteNames("libraries", supplies.libraries, json);
   WriteNames("interpreters", supplies.interpreters, json);
   json.attributeArray("data", [&] {
-    for (const Supplies::Data& one : supplies.data) {
+    for (const UsedData& one : supplies.data) {
       json.value(llvm::json::Object{
           {"path", Unicode(one.path)}, {"user", Unicode(one.user)}, {"plugins", one.has_plugins}});
     }

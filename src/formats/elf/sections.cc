@@ -1,6 +1,7 @@
 #include "formats/elf/sections.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace sold {
 namespace {
@@ -142,6 +143,22 @@ std::vector<std::string_view> ConstantsOf(const ElfFile& file) {
     }
   }
   return parts;
+}
+
+std::vector<std::string_view> StringsWith(const ElfFile& file, std::string_view mark) {
+  constexpr size_t kLongest = 1024;
+  std::vector<std::string_view> strings;
+  for (const std::string_view text : ConstantsOf(file)) {
+    size_t end = 0;
+    for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, end)) {
+      size_t begin = at;
+      while (begin > 0 && llvm::isPrint(text[begin - 1])) --begin;
+      for (end = at + mark.size(); end < text.size() && llvm::isPrint(text[end]);) ++end;
+      if (end < text.size() && text[end] == '\0' && end - begin > 2 && end - begin <= kLongest)
+        strings.push_back(text.substr(begin, end - begin));
+    }
+  }
+  return strings;
 }
 
 }  // namespace sold

@@ -63,5 +63,7 @@ std::optional<UnloadedKind> KindOfUnloaded(const InputSection& section);
 
 // .rodata, or without section headers, all that is loaded but the dynamic tables.
 std::vector<std::string_view> ConstantsOf(const ElfFile& file);
+// The printable C strings among them that have `mark` in them.
+std::vector<std::string_view> StringsWith(const ElfFile& file, std::string_view mark);
 
 }  // namespace sold
