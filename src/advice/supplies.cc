@@ -28,6 +28,20 @@ std::vector<std::string> FindInterpreters(const Settings& settings, const Tree& 
   return interpreters;
 }
 
+// GStreamer asks dladdr where its library is, and looks for its plugins beside that. The answer is
+// the library's old path only if a file is there, so that path has to be carried along with the
+// data.
+std::vector<std::string> HomesThatLeadToData(const Closure& closure, ArrayRef<UsedData> data) {
+  std::vector<std::string> homes;
+  for (const Library& member : closure.members()) {
+    const auto is_its_own = [&](const UsedData& one) { return one.user == member.name; };
+    if (StartsWith(member.identity.home, "/") && member.file->Imports("dladdr") &&
+        llvm::any_of(data, is_its_own))
+      homes.push_back(member.identity.home);
+  }
+  return homes;
+}
+
 // A word for the shell.
 std::string Quoted(const std::string& text) {
   const bool is_plain = llvm::all_of(text, [](char letter) {
@@ -78,11 +92,15 @@ Supplies Supplies::Of(const Settings& settings, const Closure& closure, const Pa
   supplies.data = GuessUsedData(settings, closure, tree);
   if (payload != nullptr) {
     const DataHints hints(closure, *payload);
+    const std::vector<std::string> homes = HomesThatLeadToData(closure, supplies.data);
     llvm::erase_if(supplies.data, [&](const UsedData& one) {
       const std::optional<std::vector<DataRequest>> flags = hints.For(one.path);
       if (flags) llvm::append_range(supplies.flags, *flags);
       return !flags;
     });
+    for (const std::string& home : homes) {
+      if (const auto flags = hints.For(home)) llvm::append_range(supplies.flags, *flags);
+    }
   }
   supplies.shared_with_drivers = FindSharedWithDrivers(closure, payload, tree);
   return supplies;

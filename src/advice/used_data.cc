@@ -3,6 +3,7 @@
 #include <llvm/Support/Regex.h>
 #include <sys/stat.h>
 
+#include <map>
 #include <set>
 
 #include "base/path.h"
@@ -23,6 +24,13 @@ constexpr std::pair<std::string_view, std::string_view> kDataOfLibc[] = {
 // The paths that a string may stand for. It may be a list, a format, relative to the prefix, or
 // default settings in XML.
 std::vector<std::string> PathsIn(std::string_view text) {
+  // The first string of a section has no zero before it, and the last bytes of the number that
+  // comes before may read as text: libpaper has "R@/etc/papersize".
+  constexpr size_t kMostStrayBytes = 3;
+  const size_t slash = text.find('/');
+  if (slash <= kMostStrayBytes && StartsWithAny(text.substr(slash), {"/usr/", "/etc/"}))
+    text.remove_prefix(slash);
+
   std::vector<std::string> paths;
   if (!StartsWithAny(text, {"/usr/", "/etc/", "/lib", "/opt/", "lib/", "lib64/", "share/"}) &&
       !Contains(text, ">/"))
@@ -58,6 +66,7 @@ class DataFinder {
       for (const std::string& path : PathsIn(text)) {
         if (seen_.count(path) == 0 && !Add(path, member.name)) AddWithEndings(path, member.name);
       }
+      if (StartsWith(text, "%s/")) AddByOwnName(text.substr(3), member);
     }
   }
 
@@ -67,6 +76,21 @@ class DataFinder {
             return member.file->Imports(name);
           }))
         Add(std::string(path), "the C library");
+    }
+  }
+
+  // Ghostscript names four places in /usr/share/ghostscript, and finds the others from those.
+  // Whoever names that many parts of a package's folder is taken to use it all.
+  void AddWholePackages() {
+    constexpr int kManyParts = 3;
+    constexpr std::string_view kShare = "/usr/share/";
+    std::map<std::pair<std::string, std::string>, int> parts;  // by folder and user
+    for (const UsedData& one : data_) {
+      if (StartsWith(one.path, kShare))
+        ++parts[{one.path.substr(0, one.path.find('/', kShare.size())), one.user}];
+    }
+    for (const auto& [whole, count] : parts) {
+      if (count >= kManyParts) Add(whole.first, whole.second);
     }
   }
 
@@ -98,6 +122,17 @@ class DataFinder {
   static bool IsCode(const std::string& path) {
     const std::unique_ptr<MappedFile> file = OrNothing(MappedFile::Open(path));
     return !file || StartsWithAny(TextOf(file->bytes()), {ElfMagic, "#!"});
+  }
+
+  // libespeak-ng has "%s/espeak-ng-data", and fills in the rest at run time. A name that begins
+  // with the library's own is looked for beside the library, and in /usr/share.
+  void AddByOwnName(std::string_view name, const Library& library) {
+    llvm::StringRef stem = llvm::StringRef(library.name).split(".so").first;
+    if (!stem.consume_front("lib") || stem.empty() || !StartsWith(name, stem)) return;
+    const std::string folder = search_.TargetPath(RealPath(search_.Resolve(library.origin)));
+    for (const std::string& place : {folder, std::string("/usr/share")}) {
+      for (const std::string& path : PathsIn(JoinPath(place, name))) Add(path, library.name);
+    }
   }
 
   // A path that has nothing may be a stem: libmagic adds .mgc to its own.
@@ -143,6 +178,7 @@ std::vector<UsedData> GuessUsedData(const Settings& settings, const Closure& clo
     if (member.file->is_program()) finder.AddByName(member);
     finder.AddFromConstants(member);
   }
+  finder.AddWholePackages();
   for (const Library& member : closure.members()) finder.AddOfLibc(member);
   return finder.Take();
 }

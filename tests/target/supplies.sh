@@ -5,7 +5,7 @@ only_on x86_64
 system built
 mkdir -p built/etc/{tool/{certs,private},fonts/conf.d} built/usr/{share/{zoneinfo,main,unused},lib/tool/plugins,bin}
 touch built/etc/tool/{certs/one,certs/two,key} built/usr/share/{zoneinfo/UTC,main/table,unused/file} built/usr/bin/other
-touch built/etc/fonts/{fonts.conf,conf.d/one}
+touch built/etc/fonts/{fonts.conf,conf.d/one} built/etc/paper
 chmod 600 built/etc/tool/key
 library ltdl </dev/null
 library EGL </dev/null
@@ -13,9 +13,9 @@ library wayland-client </dev/null
 cp in/libEGL.so built/usr/lib/tool/plugins/codec.so
 library top -lltdl -lEGL -lwayland-client <<'C'
 #include <time.h>
-const char* volatile paths[] = {"/usr/bin:/etc/tool/certs", "/etc/tool/certs/one", "/etc/tool/key", "/etc/tool/absent",
-                                "/usr/lib/tool/plugins/%s.so", "/usr/lib/tool/plugins/codec.so", "see /usr/share/unused",
-                                "<include>/etc/fonts/conf.d</include>"};
+const char* volatile list = "R@/etc/paper:/usr/bin:/etc/tool/certs:/etc/fonts/conf.d";
+const char* volatile paths[] = {"/etc/tool/certs/one", "/etc/tool/key", "/etc/tool/absent",
+                                "/usr/lib/tool/plugins/%s.so", "/usr/lib/tool/plugins/codec.so", "see /usr/share/unused"};
 int top(void) { return localtime(&(time_t){0}) != 0; }
 C
 caller
@@ -32,7 +32,7 @@ sold: note: the target has to supply these
  programs: /bin/sh, and what their scripts run
  plugins: /usr/lib/tool/plugins, probably
  data: /usr/share/main, probably, for main
- data: /etc/tool/certs, /etc/fonts, probably, for libtop.so
+ data: /etc/paper, /etc/tool/certs, /etc/fonts, probably, for libtop.so
  data: /usr/share/zoneinfo, probably, for the C library
  drivers: a newer graphics driver may fail with the output's own copy of these
 TEXT
