@@ -30,7 +30,7 @@ DataHints::DataHints(const Closure& closure, const Payload& payload)
 }
 
 std::string DataHints::OnThisMachine(const std::string& path) const {
-  return RealPath(search_.Resolve(search_.LocalPath(path)));
+  return RealPath(search_.FileAt(path));
 }
 
 bool DataHints::IsCarried(const std::string& path) const {
@@ -64,10 +64,8 @@ std::optional<std::vector<DataRequest>> DataHints::For(const std::string& path) 
   if (MayCarry(path)) return {{RequestFor(path)}};
 
   // A folder that would be refused, as for a link to private keys, gives way to its other parts.
-  std::vector<std::string> names = FileNamesIn(OnThisMachine(path));
-  llvm::sort(names);
   bool has_carried_part = false;
-  for (const std::string& name : names) {
+  for (const std::string& name : FileNamesIn(OnThisMachine(path))) {
     const std::string part = JoinPath(path, name);
     if (IsCarried(part)) {
       has_carried_part = true;

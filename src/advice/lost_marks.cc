@@ -178,20 +178,17 @@ void WarnOfLargeAlignments(const Closure& closure, Warnings& warnings) {
   }
 }
 
-void WarnIfPayloadIsLeftBehind(const Library& root, Warnings& warnings) {
-  Expected<Manifest> manifest = ReadManifest(*root.file);
-  if (!manifest) return llvm::consumeError(manifest.takeError());
-  if (!manifest->options.standalone) return;
+void WarnThatPayloadIsLeftBehind(const Library& root, Warnings& warnings) {
   Warn(warnings, Warning::kPayloadLeftBehind,
        Cat(root.path, " is standalone, and the output will not be",
            Detail("hint", "add --standalone, which carries this system's C library")));
 }
 
 void WarnIfDataIsLeftBehind(const Findings& findings, Warnings& warnings) {
-  // The closure has only the program within.
+  // The closure has only the program within a standalone root, so the file is opened again.
   const Library& root = findings.closure.root();
   const std::unique_ptr<ElfFile> whole = OrNothing(ElfFile::Open(root.file->mapping().path()));
-  if (!whole || !IsStandalone(*whole)) return;
+  if (!whole) return;
   const StoredPayload stored = OrNothing(StoredPayload::Read(*whole));
   std::vector<std::string> flags;
   for (const PayloadRequest& entry : stored.requests) {
@@ -222,9 +219,13 @@ void WarnOfSmallerPages(const Findings& findings, Warnings& warnings) {
 }  // namespace
 
 void WarnOfStandalone(const Findings& findings, Warnings& warnings) {
-  if (!findings.model.has_launcher)
-    return WarnIfPayloadIsLeftBehind(findings.closure.root(), warnings);
-  WarnIfDataIsLeftBehind(findings, warnings);
+  const Library& root = findings.closure.root();
+  const bool was_standalone = OrNothing(ReadManifest(*root.file)).options.standalone;
+  if (!findings.model.has_launcher) {
+    if (was_standalone) WarnThatPayloadIsLeftBehind(root, warnings);
+    return;
+  }
+  if (was_standalone) WarnIfDataIsLeftBehind(findings, warnings);
   if (!findings.model.fixed_address) WarnOfLargeAlignments(findings.closure, warnings);
 }
 

@@ -137,13 +137,10 @@ class DataFinder {
 
   // A path that has nothing may be a stem: libmagic adds .mgc to its own.
   void AddWithEndings(const std::string& stem, const std::string& user) {
-    const std::string local = search_.Resolve(search_.LocalPath(stem));
+    const std::string local = search_.FileAt(stem);
     if (IsGenericFolder(stem) || StartsWith(FileName(stem), "lib") || !FileNamesIn(local).empty())
       return;
-    std::vector<std::string> names =
-        FileNamesIn(search_.Resolve(search_.LocalPath(FolderOf(stem))));
-    llvm::sort(names);
-    for (const std::string& name : names) {
+    for (const std::string& name : FileNamesIn(search_.FileAt(FolderOf(stem)))) {
       if (StartsWith(name, FileName(stem) + ".")) Add(JoinPath(FolderOf(stem), name), user);
     }
   }
@@ -151,7 +148,7 @@ class DataFinder {
   // Returns whether it is new, and seems to be data.
   bool Add(const std::string& path, const std::string& user) {
     if (!seen_.insert(path).second || IsGenericFolder(path)) return false;
-    const std::string local = search_.Resolve(search_.LocalPath(path));
+    const std::string local = search_.FileAt(path);
     struct stat status {};
     if (stat(local.c_str(), &status) != 0 || (status.st_mode & S_IROTH) == 0) return false;
     const bool is_folder = S_ISDIR(status.st_mode);

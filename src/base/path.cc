@@ -64,6 +64,7 @@ std::vector<std::string> FileNamesIn(const std::string& folder) {
   for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
     names.push_back(at->path().filename());
   }
+  std::sort(names.begin(), names.end());
   return names;
 }
 

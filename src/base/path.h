@@ -30,7 +30,7 @@ std::string RealEntry(const std::string& path);
 // Nothing, unless `path` is a symbolic link.
 std::optional<std::string> ReadLink(const std::string& path);
 bool IsFolder(const std::string& path);
-// Empty for a folder that cannot be read.
+// Sorted. Empty for a folder that cannot be read.
 std::vector<std::string> FileNamesIn(const std::string& folder);
 // All that is in and under a folder, sorted. Links to folders are not followed. An error names the
 // folder that cannot be read.

@@ -39,10 +39,11 @@ class Bundler {
 
   Expected<Outcome> Run() {
     ASSIGN_OR_RETURN(input_, packager_.OpenInput(settings_.copies_links));
-    if (input_.wheel) FindExcludedFolders();
-    if (input_.wheel)
+    if (input_.wheel) {
+      FindExcludedFolders();
       RETURN_IF_ERROR(
           About(input_.name, ArchOfPlatform(input_.wheel->name.platform).moveInto(arch_)));
+    }
     return command_ == Command::kCheck ? Check() : Make();
   }
 

@@ -143,7 +143,7 @@ LibrarySearch::LibrarySearch(const SearchSettings& settings, const Arch& arch, L
 }
 
 std::unique_ptr<MappedFile> LibrarySearch::OpenOnTarget(std::string_view path) const {
-  auto file = MappedFile::Open(Resolve(LocalPath(path)));
+  auto file = MappedFile::Open(FileAt(path));
   if (file) return std::move(*file);
   llvm::consumeError(file.takeError());
   return nullptr;

@@ -46,6 +46,8 @@ class LibrarySearch {
   // A path as the target system spells it, from one on this machine, and the reverse.
   std::string TargetPath(const std::string& path) const;
   std::string LocalPath(std::string_view path) const;
+  // The file on this machine that the target would reach by a path of its own spelling.
+  std::string FileAt(std::string_view path) const { return Resolve(LocalPath(path)); }
   // Fills in $LIB, $PLATFORM and $ORIGIN.
   std::string ExpandTokens(std::string_view text, std::string_view origin) const;
 

@@ -216,9 +216,7 @@ void AskConda(const PackagedSystem& system) {
   }
   for (const auto& [prefix, ours] : by_prefix) {
     const std::string folder = JoinPath(prefix, "conda-meta");
-    std::vector<std::string> names = FileNamesIn(folder);
-    llvm::sort(names);
-    for (const std::string& name : names) {
+    for (const std::string& name : FileNamesIn(folder)) {
       const llvm::json::Object record = ObjectOrNothing(ContentsOrNothing(JoinPath(folder, name)));
       const llvm::json::Array* installed = record.getArray("files");
       SystemPackage package = {TextField(record, "name"), TextField(record, "version"),

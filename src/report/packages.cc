@@ -39,10 +39,8 @@ SystemPackage PackageInNote(const ElfFile& file) {
 }  // namespace
 
 std::string ContentsOrNothing(const std::string& path) {
-  auto file = MappedFile::Open(path);
-  if (file) return std::string(TextOf((*file)->bytes()));
-  llvm::consumeError(file.takeError());
-  return "";
+  const std::unique_ptr<MappedFile> file = OrNothing(MappedFile::Open(path));
+  return file ? std::string(TextOf(file->bytes())) : "";
 }
 
 llvm::json::Object ObjectOrNothing(std::string_view text) {
@@ -78,9 +76,8 @@ void AddLicenceTexts(const std::string& path, SystemPackage& package) {
       package.licence_texts.emplace(Unicode(JoinPath(Join(Split(folder, "/"), "_"), name)), file);
   };
   if (!IsFolder(path)) return add(FileName(path), path);
-  Expected<std::vector<std::string>> files = PathsUnder(path);
-  if (llvm::errorToBool(files.takeError())) return;
-  for (const std::string& file : *files) add(file.substr(path.size() + 1), file);
+  for (const std::string& file : OrNothing(PathsUnder(path)))
+    add(file.substr(path.size() + 1), file);
 }
 
 PackagedSystem::PackagedSystem(std::string sysroot, llvm::MutableArrayRef<PackagedFile> files)

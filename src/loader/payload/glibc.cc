@@ -127,7 +127,6 @@ std::vector<std::string> GconvConfiguration(const std::string& folder) {
   for (const std::string& name : FileNamesIn(JoinPath(folder, "gconv-modules.d"))) {
     if (EndsWith(name, ".conf")) names.push_back("gconv-modules.d/" + name);
   }
-  llvm::sort(names);
   if (InodeOf(JoinPath(folder, "gconv-modules"))) names.insert(names.begin(), "gconv-modules");
   return names;
 }

@@ -122,9 +122,8 @@ class NodeLister {
     if (!S_ISDIR(status.st_mode)) return Ok();
     if (access(spot.source.c_str(), R_OK | X_OK) != 0)
       return Fail(spot.source, ": cannot read: ", LastSystemError());
-    std::vector<std::string> names = FileNamesIn(spot.source);
-    llvm::sort(names);
-    for (const std::string& name : names) RETURN_IF_ERROR(Carry(spot.Child(name), request));
+    for (const std::string& name : FileNamesIn(spot.source))
+      RETURN_IF_ERROR(Carry(spot.Child(name), request));
     return Ok();
   }
 

@@ -300,8 +300,7 @@ class Gatherer {
   Error AddLocale() {
     for (const char* spelling : {"C.utf8", "C.UTF-8"}) {
       const std::string folder = search_.Resolve(JoinPath(glibc_.locales.installed, spelling));
-      std::vector<std::string> categories = FileNamesIn(folder);
-      llvm::sort(categories);
+      const std::vector<std::string> categories = FileNamesIn(folder);
       for (const std::string& category : categories) {
         const std::string name =
             IsFolder(JoinPath(folder, category)) ? Cat(category, "/SYS_", category) : category;

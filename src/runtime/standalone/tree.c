@@ -187,7 +187,7 @@ static enum Outcome Follow(struct Walk* walk, bool follows, struct Place* place)
   return Arrive(walk, follows, place);
 }
 
-const struct PayloadNode* NodeWithStatus(const struct Status* status) {
+static const struct PayloadNode* NodeWithStatus(const struct Status* status) {
   const bool is_tagged = status->links == 0 &&
                          (uint64_t)status->modified.seconds == Header()->tag &&
                          status->modified.nanoseconds < Header()->nodes.count;

@@ -42,7 +42,6 @@ static inline bool IsPassage(const struct PayloadNode* node) {
 // A node's descriptor is a file in memory, whose time of change is the header's tag in seconds, and
 // the node's number in nanoseconds. That survives dup, fork and exec, and needs no table or lock.
 // Null for any other descriptor.
-const struct PayloadNode* NodeWithStatus(const struct Status* status);
 const struct PayloadNode* NodeBehind(int descriptor);
 
 // `follows` is about a link at the end of the path, which must not be empty.

@@ -17,9 +17,7 @@ const char* NameOf(Libc libc) { return libc == Libc::kGlibc ? "glibc" : "musl"; 
 TargetSystem::TargetSystem(const std::string& folder) : sysroot_(AsSysroot(folder)) {}
 
 bool TargetSystem::HasOnlyMusl(const Arch& arch) const {
-  const auto has = [&](const std::string& path) {
-    return InodeOf(ResolveInSysroot(sysroot_ + path, sysroot_)).has_value();
-  };
+  const auto has = [&](std::string_view path) { return InodeOf(Resolve(path)).has_value(); };
   return has(UsualLoader(arch, Libc::kMusl)) && !has(UsualLoader(arch, Libc::kGlibc)) &&
          !has("/etc/ld.so.cache");
 }
@@ -44,7 +42,7 @@ std::vector<std::string> TargetSystem::Kinds(const Arch* only) const {
 }
 
 Error TargetSystem::CheckMachine(const Arch& arch) const {
-  if (Kinds().empty() || !Kinds(&arch).empty()) return Ok();
+  if (!Kinds(&arch).empty() || Kinds().empty()) return Ok();
   return Fail("it is for another machine than ", arch.name, Detail("it has", Join(Kinds(), ", ")));
 }
 
