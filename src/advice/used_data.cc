@@ -80,7 +80,7 @@ class DataFinder {
   }
 
   // Ghostscript names four places in /usr/share/ghostscript, and finds the others from those.
-  // Whoever names that many parts of a package's folder is taken to use it all.
+  // So a member that names three or more parts of /usr/share/NAME is taken to use all of it.
   void AddWholePackages() {
     constexpr int kManyParts = 3;
     constexpr std::string_view kShare = "/usr/share/";

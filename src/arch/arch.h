@@ -72,7 +72,7 @@ struct Site {
   Bytes code;              // as it was
   size_t call_offset = 0;  // of the system call from there
   Kind kind = kAroundCall;
-  uint64_t routine = 0;  // the address of that one
+  uint64_t routine = 0;  // for kToCancellable, that routine's address
 };
 
 // Which calls are to be redirected.

@@ -1,4 +1,4 @@
-// All that each commit has to compile again.
+// The version names the commit. It has a file of its own, so that a commit recompiles only this.
 #include "cli/version.h"
 
 namespace sold {

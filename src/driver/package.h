@@ -14,8 +14,8 @@ struct Package {
   Tree tree;
   std::optional<Wheel> wheel = {};  // whose own tree is the same
   uint64_t size = 0;
-  std::map<std::string, std::string> licences =
-      {};  // that a new wheel has gained, by their entries
+  // The licence texts that a new wheel has gained, by the names of their entries.
+  std::map<std::string, std::string> licences = {};
 };
 
 class Packager {

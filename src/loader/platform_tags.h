@@ -14,7 +14,7 @@ namespace sold {
 // The N of the first manylinux_2_N whose systems have this library; nothing if no tag's do.
 std::optional<unsigned> FirstManylinuxWith(std::string_view library, const Arch& arch);
 
-// The same question, for either C library.
+// Whether any manylinux tag, or for musl any musllinux tag, lets a wheel leave the library outside.
 bool IsInSomeTag(std::string_view library, const Arch& arch, Libc libc);
 // Whether the binaries need more of the library than `tag` promises, or without one, than any does.
 bool AsksTooMuchOf(std::string_view library, const Requirements& all,

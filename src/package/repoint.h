@@ -5,9 +5,8 @@
 // strings have to grow, so they move to a new segment at its end. That takes one more program
 // header, and the tables that follow the headers slide up into the room that the strings have left:
 //
-//   before   | headers | notes, hash, symbols | strings |  code, data, .dynamic  |
-//   after    | headers + 1 | notes, hash, symbols |  0  |  code, data, .dynamic' | strings + new
-//   names |
+//   before  | headers | notes, hash, symbols | strings | code, data, .dynamic  |
+//   after   | headers + 1 | notes, hash, symbols |  0  | code, data, .dynamic' | more strings |
 //
 // The headers could move instead, but then GNU strip would ruin the file.
 #pragma once

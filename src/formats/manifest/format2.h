@@ -35,7 +35,8 @@ static_assert(sizeof(SoldIdentity) == 64 && sizeof(SoldOutput) == 12 && sizeof(S
 static_assert(sizeof(SoldLateLibrary) == 56 && sizeof(SoldLateImport) == 16);
 static_assert(sizeof(SoldLateWrite) == 24 && sizeof(SoldWaitingCall) == 16);
 
-// So it is for a standalone program's header.
+// A standalone program's header has only grown at its end. Format 2's stops before `locales`, so it
+// is read into today's struct, and the later fields stay zero.
 constexpr uint64_t kPayloadHeaderSize = 144;
 static_assert(offsetof(PayloadHeader, locales) == kPayloadHeaderSize);
 static_assert(sizeof(PayloadFile) == 48 && sizeof(PayloadKey) == 8 && sizeof(PayloadPatch) == 48);

@@ -79,8 +79,8 @@ bool IsStandalone(const ElfFile& file) {
 }
 
 Expected<StoredPayload> StoredPayload::Read(const ElfFile& program) {
-  ASSIGN_OR_RETURN(const Manifest manifest,
-                   ReadManifest(program));  // its format covers these tables
+  // The manifest's format number covers the payload's tables too.
+  ASSIGN_OR_RETURN(const Manifest manifest, ReadManifest(program));
   const std::optional<Note> note = FindNote(program, kNoteOwner, kPayloadNoteType);
   if (!note) return Fail("carries no files: it was not merged with --standalone");
   StoredPayload payload;

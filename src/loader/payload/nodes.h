@@ -48,7 +48,8 @@ struct NodeList {
   std::vector<std::string> open_links;       // whose targets are not
 };
 
-// What is not is carried only if a flag names it.
+// Whether any user may read it. A private file, such as a key with mode 600, would be readable from
+// the output, so it is carried only if a flag names that very file.
 inline bool IsOpenToAll(unsigned mode) {
   const unsigned needed = S_ISDIR(mode) ? S_IROTH | S_IXOTH : S_IROTH;
   return (mode & needed) == needed;

@@ -16,7 +16,8 @@ struct ElfHeader {
   uint16_t size, program_header_size, program_header_count;
 };
 
-// A further merge leaves the launcher behind.
+// If this program has been merged again, its old runtime is a mere member, and the launcher that
+// `look_up` points to is gone. Every path is then the host's.
 static int32_t LookUp(const char* path, struct FileStatus* status) {
   if (sold_tables.look_up == 0 || !IsLoadedAsFile()) return kSoldPathIsHosts;
   return ((SoldLookUp)At(sold_tables.look_up))(path, status);

@@ -291,8 +291,8 @@ enum { kSoldIsProgram = 1, kSoldIsMusl = 2 };
 
 // Asks a standalone program's launcher about a path. If that is carried, it fills in the kernel's
 // struct stat, and returns the place among the members of the plugin that is there, or else 0.
-typedef int32_t (*SoldLookUp)(const char* path,
-                              void* status);  // NOLINT(modernize-use-using): this is C too
+// NOLINTNEXTLINE(modernize-use-using): this is C too
+typedef int32_t (*SoldLookUp)(const char* path, void* status);
 enum { kSoldPathIsHosts = -1, kSoldPathIsHidden = -2 };
 
 struct SoldTables {
@@ -345,8 +345,8 @@ struct SoldTables {
   // leads. It is 0 unless the root is a program that has such an entry.
   uint64_t roots_debug_value;
 
-  uint64_t
-      look_up;  // a SoldLookUp; 0 unless the program carries files for --add-file or --add-fallback
+  // The launcher's SoldLookUp. It is 0 unless the program has --add-file or --add-fallback.
+  uint64_t look_up;
 };
 
 static inline uint64_t SoldHashName(const char* name, uint64_t size) {

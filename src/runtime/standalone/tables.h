@@ -73,8 +73,10 @@ struct PayloadNode {
 };
 
 enum PayloadNodeFlag {
-  kNodeIsPassage = 1,   // the host's own is taken, if it has one
-  kNodeIsFallback = 2,  // so it is, along with all that is under it
+  // It only leads to carried nodes. If the host has this path, calls on it go to the host.
+  kNodeIsPassage = 1,
+  // If the host has this path, calls on it and on all that is under it go to the host.
+  kNodeIsFallback = 2,
 };
 
 // The value of an --add-file or --add-fallback, less its source.
@@ -122,7 +124,7 @@ struct PayloadHeader {
   struct PayloadArray nodes;
   struct PayloadArray passages;  // the numbers of those that are folders
   struct PayloadArray requests;
-  uint64_t tag;  // marks the descriptors of nodes; see files.c
+  uint64_t tag;  // marks the descriptors of nodes; see tree.h
 };
 
 struct PayloadFileState {

@@ -39,7 +39,8 @@ bool WheelBoundary::IsData(const std::string& path) const {
       });
 }
 
-// Those who check a wheel need not repeat its -e, so there all that it does not hold is outside.
+// Which needs count under `root`. Those of an outside library do not. --check-only is not given the
+// merge's -e again, so there a library counts as outside whenever the wheel does not hold it.
 Follows WheelBoundary::FollowsUnder(const std::string& root, const Binaries& input,
                                     bool is_program) const {
   if (bundle_.wheel == nullptr || is_of_format_2_) return {};
